@@ -336,8 +336,12 @@ class BigQueryProject(DirectProject):
         engine, this = self.engine, model.this.sql
         if model.mode is not Mode.INCREMENT:
             # A view is a table here, which each run builds again.
-            keys = ", ".join(load.layout.get("cluster_by", ()))
-            engine.send(f"CREATE OR REPLACE TABLE {this} {keys and f'CLUSTER BY {keys}'} AS (\n{sql}\n)")
+            layout = ""
+            if by := load.layout.get("partition_by"):
+                layout += "PARTITION BY {data_type}_trunc({field}, {granularity}) ".format(**by)
+            if keys := load.layout.get("cluster_by"):
+                layout += f"CLUSTER BY {', '.join(keys)} "
+            engine.send(f"CREATE OR REPLACE TABLE {this} {layout}AS (\n{sql}\n)")
             return
         new = model.companion("dbt_tmp")
         engine.send(f"CREATE OR REPLACE TABLE {new.sql} AS (\n{sql}\n)")

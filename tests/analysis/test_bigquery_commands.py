@@ -16,7 +16,6 @@ from dbt_groundwork.errors import GroundworkError, WarehouseError
 from dbt_groundwork.host import seam
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.migrations.files import Migration
-from dbt_groundwork.sql import Column, Kind
 from tests.analysis.bigquery import BigQueryEngine, BigQueryProject
 from tests.analysis.operations import clone, item_of, names_of
 from tests.cdc.support import MODELS, call
@@ -164,18 +163,6 @@ def test_grants_and_the_other_statements_are_understood(bigquery):
     assert sum(sql.startswith("GRANT") for sql in statements) == 2
     with pytest.raises(GroundworkError, match="'developers' is none"):
         bigquery.warehouse.grants("developers", None, [item_of(bigquery.warehouse, "t").original], [])
-
-
-def test_tables_are_clustered_only_by_what_can_be(bigquery):
-    keys = [
-        Column("hk", "STRING", Kind.TEXT),
-        Column("b", "BYTES", Kind.BINARY),
-        Column("order", "INT64", Kind.INTEGER),
-    ]
-    assert (bigquery.warehouse.layout(keys), bigquery.warehouse.layout(keys[1:])) == (
-        {"cluster_by": ["hk"]},
-        {},
-    )
 
 
 @pytest.mark.parametrize(

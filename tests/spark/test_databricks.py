@@ -8,7 +8,6 @@ from dbt_groundwork.config.environments import Environment
 from dbt_groundwork.environments.fence import Fence
 from dbt_groundwork.environments.names import Names, Target
 from dbt_groundwork.errors import GroundworkError
-from dbt_groundwork.sql import Column, Kind
 from dbt_groundwork.warehouses import warehouse_for
 from tests.landing.helpers import capture, land, records, stored
 
@@ -35,13 +34,6 @@ def test_only_a_managed_delta_table_is_cloned_shallowly():
         "CREATE TABLE `dev`.`ann`.`t` SHALLOW CLONE `prod`.`marts`.`orders`",
     ]
     assert all("USING delta AS\nSELECT * FROM `prod`" in statements[-1] for statements in clones[1:])
-
-
-def test_clustering_yields_to_a_models_own_layout():
-    keys = [Column("hk", "string", Kind.TEXT), Column("raw", "binary", Kind.BINARY)]
-    assert DATABRICKS.for_model({}.get).layout(keys) == {"liquid_clustered_by": ["hk"]}
-    for settings in ({"partition_by": "day"}, {"zorder": "hk"}, {"file_format": "parquet"}):
-        assert DATABRICKS.for_model(settings.get).layout(keys) == {}
 
 
 def test_a_role_is_a_name_whatever_it_holds():

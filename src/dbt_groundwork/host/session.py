@@ -34,7 +34,7 @@ class DbtSession:
         try:
             return self.adapter.execute(sql, auto_begin=self._in_model, fetch=fetch)[1]
         except DbtRuntimeError as error:
-            raise WarehouseError(error.msg.strip()) from None
+            raise WarehouseError(self.warehouse.explained(error.msg.strip())) from None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -14,6 +14,7 @@ from dbt_groundwork.loading.replacing import delete_keys, replace_rows
 from dbt_groundwork.loading.runner import SHOWN_ROWS
 from dbt_groundwork.loading.wrapping import has_own_sql
 from dbt_groundwork.sql import Column, Columns, Node, Relation, fill, literal, template
+from dbt_groundwork.warehouses.base.layouts import Layout
 
 _NO_ROWS = template("SELECT :columns FROM :table WHERE 1 = 0")
 _SOME_ROWS = template("SELECT * FROM :query AS gw_found LIMIT :limit")
@@ -154,11 +155,16 @@ class Loader:
             self._setup += [Run(self._warehouse.add_column(self._model.this, column)) for column in missing]
 
     def finish(
-        self, select: Node, *, replace_on: Sequence[exp.Identifier] = (), found_by: Sequence[Column] = ()
+        self,
+        select: Node,
+        *,
+        replace_on: Sequence[exp.Identifier] = (),
+        found_by: Sequence[Column] = (),
+        grows_by: Column | None = None,
     ) -> Load:
         """The load whose SELECT this is. It names each column. No row may have a NULL in `replace_on`.
 
-        `found_by` is the columns by which the table is best clustered.
+        The table is laid out for look-ups by `found_by`, and for rows that come in the order of `grows_by`.
         """
         sql = self._warehouse.render(select)
         if self._model.mode is Mode.QUERY:
@@ -189,7 +195,12 @@ class Loader:
             before += [check for feed in self._feeds for check in undated_rows(self._warehouse, feed)]
         after += map(Run, self._warehouse.drop_work(self._work))
         keys = tuple(self._warehouse.inline(name) for name in replace_on if not merges)
-        return Load(sql, (*before, *self._before), tuple(after), keys, self._warehouse.layout(found_by))
+        # SQL around the macro may rename or drop the columns.
+        layout = Layout() if has_own_sql(self._model.code) else self._warehouse.layout(found_by, grows_by)
+        if layout.order and self._model.mode is not Mode.INCREMENT:
+            order = ", ".join(self._warehouse.inline(column.id) for column in layout.order)
+            sql = f"SELECT * FROM (\n{sql}\n) AS gw_ordered ORDER BY {order}"
+        return Load(sql, (*before, *self._before), tuple(after), keys, layout.settings)
 
     def _refuse_row_changes(self, refusal: str, *, replaces: bool) -> None:
         """A load that changes stored rows as a rule stops now. Another stops when it first has to."""

@@ -1,6 +1,6 @@
 """What the loads of all vault tables share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import ADOPTING, Feed, Load, Loader, Mode, Model
@@ -42,6 +42,9 @@ class Table:
         self.model, self.warehouse, self.columns = model, model.warehouse, list(columns)
         self.lists, self.settings = Lists(model.warehouse), Settings(model)
         self.hasher = hasher_of(model)
+        times = {feed.load_time.name.lower() for feed in feeds if feed.load_time}
+        times.add(self.settings.text("sdts_alias").lower())
+        self._time = next((column for column in columns if column.name.lower() in times), None)
         self.loader = Loader(
             model,
             [feed for at, feed in enumerate(feeds) if feed not in feeds[:at]],
@@ -140,10 +143,11 @@ class Table:
         problem = f"A full refresh would destroy rows that the source no longer holds ({names}):"
         self.loader.check(gone, problem, f"Changed hash settings look the same. {remedy}")
 
-    def finish(self, rows: Node, replace_on: Iterable[Column] = ()) -> Load:
+    def finish(self, rows: Node, replace_on: Sequence[Column] = ()) -> Load:
         select = fill(_OUTPUT, columns=[column.id for column in cased(self.model, self.columns)], rows=rows)
         keys = [column.id for column in replace_on] if self.model.incremental else []
-        return self.loader.finish(select, replace_on=keys, found_by=self.columns[:1])
+        found_by = (replace_on or self.columns)[:1]
+        return self.loader.finish(select, replace_on=keys, found_by=found_by, grows_by=self._time)
 
 
 def is_real(model: Model, ldts: Column, table: str = "") -> Node:

@@ -119,7 +119,8 @@ def events(model: Model) -> Load | None:
         extension=details,
         **{role: table for role, (table, _) in kept.items()},
     )
-    return loader.finish(select, replace_on=[warehouse.name("unique_event_id")])
+    day = read[source].get("created_on")
+    return loader.finish(select, replace_on=[warehouse.name("unique_event_id")], grows_by=day)
 
 
 def _feed(table: Relation, columns: Columns) -> Feed:

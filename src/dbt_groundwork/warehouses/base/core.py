@@ -3,6 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cache
 from typing import Any, ClassVar, Self
 
@@ -12,6 +13,7 @@ from sqlglot.errors import SqlglotError
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.sql import Column, Columns, Kind, Node, Relation, quoted, render, verbatim
 from dbt_groundwork.sql.nodes import bracketed
+from dbt_groundwork.warehouses.base.layouts import ORDERED_KINDS, Layout
 from dbt_groundwork.warehouses.session import HeldWrites, Session
 
 COMPANION_MARK = "__gw_"
@@ -58,10 +60,21 @@ class Core(ABC):
     append_strategy: ClassVar[str] = "append"
     replace_strategy: ClassVar[str] = "delete+insert"
     """dbt's strategy that replaces rows by key, all or nothing. For "merge" we write the statement."""
+    layout_settings: ClassVar[tuple[str, ...]] = ()
+    """dbt's settings for how a table is stored. A model that has any of them gets no layout of ours."""
+    _lays_out = True
 
     def for_model(self, setting: Callable[[str], Any]) -> Self:
         """This warehouse as it is for one table or incremental model. `setting` reads the model's config."""
-        return self
+        if all(setting(name) in (None, False) for name in self.layout_settings):
+            return self
+        own = copy(self)
+        own._lays_out = False
+        return own
+
+    def explained(self, refusal: str) -> str:
+        """The driver's error message, as a user should see it."""
+        return refusal
 
     def refuses_row_changes(self) -> str | None:
         """Why the model's tables take no DELETE, UPDATE or MERGE, and the way out. None if they do."""
@@ -198,9 +211,15 @@ class Core(ABC):
         """Where a transaction must be sent in one piece, what gathers it."""
         return None
 
-    def layout(self, keys: Sequence[Column]) -> dict[str, Any]:
-        """dbt settings that make a table's rows quick to find by these columns. The model's own win."""
-        return {}
+    def layout(self, keys: Sequence[Column], time: Column | None = None) -> Layout:
+        """For a table whose rows are looked up by `keys`, and are added in about the order of `time`."""
+        if not self._lays_out:
+            return Layout()
+        fit = [key for key in keys if key.kind in ORDERED_KINDS and key != time]
+        return self._layout(fit, time if time and time.kind in ORDERED_KINDS else None)
+
+    def _layout(self, keys: Sequence[Column], time: Column | None) -> Layout:
+        return Layout()
 
     def lock(self, target: Relation) -> list[str]:
         """Statements that keep a second load of `target` waiting until this transaction ends."""

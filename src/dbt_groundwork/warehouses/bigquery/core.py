@@ -8,6 +8,7 @@ from sqlglot import exp
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.sql import Column, Kind, Node, Relation, literal, verbatim
 from dbt_groundwork.warehouses.base.core import Core
+from dbt_groundwork.warehouses.base.layouts import Layout
 from dbt_groundwork.warehouses.bigquery import api
 from dbt_groundwork.warehouses.bigquery.syntax import mended
 from dbt_groundwork.warehouses.bigquery.transactions import HeldWrites, atomic, script
@@ -26,7 +27,7 @@ _FOREIGN = re.compile(
     r"(N?VARCHAR|CHAR|CHARACTER|TEXT|DOUBLE|REAL|FLOAT|TIMESTAMPTZ|(VAR)?BINARY)\b|(NUMERIC|DECIMAL) ?\(",
     re.IGNORECASE,
 )
-_CLUSTERED = (Kind.TEXT, Kind.INTEGER, Kind.DECIMAL, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
+_PARTITIONED = {Kind.TIMESTAMPTZ: "timestamp", Kind.TIMESTAMP: "datetime", Kind.DATE: "date"}
 JSON_TEXT = "COALESCE(JSON_VALUE({0}), NULLIF(TO_JSON_STRING({0}), 'null'))"
 EXPIRING = "OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY))"
 """For a table that a killed run would leave behind."""
@@ -45,6 +46,8 @@ class BigQueryCore(Core):
     leases_loads = True
     append_strategy = "merge"  # with no key, dbt's MERGE only inserts
     replace_strategy = "merge"
+    # On a table that we had partitioned, the last two would refuse our queries and delete history.
+    layout_settings = ("partition_by", "cluster_by", "require_partition_filter", "partition_expiration_days")
 
     def render(self, node: Node) -> str:
         return super().render(mended(node))
@@ -128,10 +131,16 @@ class BigQueryCore(Core):
     def held_writes(self, send: Callable[[str], object]) -> HeldWrites:
         return HeldWrites(send)
 
-    def layout(self, keys: Sequence[Column]) -> dict[str, Any]:
+    def _layout(self, keys: Sequence[Column], time: Column | None) -> Layout:
         # dbt writes the names without quotes.
-        fit = [key.name for key in keys if key.kind in _CLUSTERED and self._is_plain(key.name)]
-        return {"cluster_by": fit[:4]} if fit else {}
+        names = [key.name for key in keys if self._is_plain(key.name)]
+        settings: dict[str, Any] = {}
+        if time and time.kind in _PARTITIONED and self._is_plain(time.name):
+            # One job may write 4,000 partitions, which in days is less than some first loads hold.
+            type_ = _PARTITIONED[time.kind]
+            settings["partition_by"] = {"field": time.name, "data_type": type_, "granularity": "month"}
+            names = names or [time.name]
+        return Layout({**settings, "cluster_by": names[:4]} if names else {})
 
     def _is_plain(self, name: str) -> bool:
         return self.inline(exp.to_identifier(name)) == name

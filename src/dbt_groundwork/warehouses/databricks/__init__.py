@@ -1,13 +1,13 @@
 """Spark's SQL, with Unity Catalog's names, grants and shallow clones."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Self
 
-from dbt_groundwork.sql import Column, Kind, Relation, quoted
+from dbt_groundwork.sql import Column, Relation, quoted
 from dbt_groundwork.warehouses.base.cloning import Cloning, Stored
 from dbt_groundwork.warehouses.base.landing import Events, LandingTable
+from dbt_groundwork.warehouses.base.layouts import Layout
 from dbt_groundwork.warehouses.session import Session
 from dbt_groundwork.warehouses.spark import Spark
 
@@ -16,8 +16,6 @@ _UNITY_TABLES = """
     SELECT table_name, table_type, data_source_format FROM {catalog}information_schema.tables
     WHERE table_schema = {schema}
 """
-_OWN_LAYOUTS = ("partition_by", "clustered_by", "zorder", "auto_liquid_cluster")
-_CLUSTERED = (Kind.TEXT, Kind.INTEGER, Kind.DECIMAL, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
 _OTHER_KINDS = {"VIEW": "VIEW", "METRIC_VIEW": "VIEW", "MATERIALIZED_VIEW": "MATERIALIZED VIEW"}
 
 
@@ -32,22 +30,13 @@ class Databricks(Spark):
     has_databases = True
     takes_casing = True
     model_format = "delta"
-    _clusters = False
 
-    def for_model(self, setting: Callable[[str], Any]) -> Self:
-        own = super().for_model(setting)
-        # Liquid clustering rules out each of the others.
-        own._clusters = own.file_format == "delta" and not any(map(setting, _OWN_LAYOUTS))
-        return own
-
-    def layout(self, keys: Sequence[Column]) -> dict[str, Any]:
+    def _layout(self, keys: Sequence[Column], time: Column | None) -> Layout:
         # dbt-databricks writes the names without quotes.
-        fit = [
-            key.name
-            for key in keys
-            if key.kind in _CLUSTERED and key.name.isascii() and key.name.isidentifier()
-        ]
-        return {"liquid_clustered_by": fit[:4]} if fit and self._clusters else {}
+        names = [key.name for key in keys if key.name.isascii() and key.name.isidentifier()]
+        if names and self.file_format == "delta":
+            return Layout({"liquid_clustered_by": names[:4]})
+        return super()._layout(keys, time)
 
     def _principal(self, name: str) -> str:
         return self.inline(quoted(name))

@@ -4,6 +4,7 @@ from typing import Any
 
 from dbt_groundwork.sql import Column, Kind, Node, Relation, literal
 from dbt_groundwork.warehouses.base.core import Core
+from dbt_groundwork.warehouses.base.layouts import Layout
 from dbt_groundwork.warehouses.redshift.syntax import mended
 from dbt_groundwork.warehouses.session import Session
 
@@ -30,6 +31,7 @@ class RedshiftCore(Core):
     adapter_type = "redshift"
     dialect = "redshift"
     max_name_bytes = 127
+    layout_settings = ("dist", "sort", "sort_type")
 
     def render(self, node: Node) -> str:
         return super().render(mended(node))
@@ -123,6 +125,12 @@ class RedshiftCore(Core):
         if not handle.autocommit:
             handle.commit()
             handle.autocommit = True
+
+    def _layout(self, keys: Sequence[Column], time: Column | None) -> Layout:
+        # A hub and its satellites then join within each node. One column of several may have few values.
+        spread = {"dist": self.inline(keys[0].id)} if len(keys) == 1 else {}
+        order = [self.inline(column.id) for column in (time, *keys) if column]
+        return Layout({**spread, "sort": order} if order else {})
 
     def create_schema(self, database: str | None, schema: str) -> str:
         return super().create_schema(None, schema)

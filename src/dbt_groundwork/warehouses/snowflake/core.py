@@ -5,8 +5,9 @@ from typing import Any
 from sqlglot import exp
 
 from dbt_groundwork.errors import WarehouseError
-from dbt_groundwork.sql import Kind, Node, Relation, fill, literal, template
+from dbt_groundwork.sql import Column, Kind, Node, Relation, fill, literal, template
 from dbt_groundwork.warehouses.base.core import Core
+from dbt_groundwork.warehouses.base.layouts import Layout, in_order
 from dbt_groundwork.warehouses.session import Session
 
 _TYPE_NAMES = {
@@ -63,6 +64,7 @@ class SnowflakeCore(Core):
     has_transactions = False
     has_row_transactions = True
     leases_loads = True
+    layout_settings = ("cluster_by", "partition_by")
     # The default replace_strategy stays: dbt runs it as one transaction, and a MERGE would stop where
     # several new rows replace one old one.
 
@@ -135,6 +137,10 @@ class SnowflakeCore(Core):
         for step in path:
             document = self.native("GET({}, {})", document, literal(step))
         return document
+
+    def _layout(self, keys: Sequence[Column], time: Column | None) -> Layout:
+        # A clustering key would start Automatic Clustering, which is billed.
+        return in_order(keys, time)
 
     def overwrite(self, table: Relation, query: str) -> list[str]:
         return [f"INSERT OVERWRITE INTO {table.sql}\n{query}"]

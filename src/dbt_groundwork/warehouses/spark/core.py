@@ -1,3 +1,6 @@
+import logging
+import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from itertools import takewhile
@@ -6,6 +9,7 @@ from typing import Any, ClassVar, Self
 from dbt_groundwork.errors import WarehouseError
 from dbt_groundwork.sql import Column, Kind, Node, Relation, literal
 from dbt_groundwork.warehouses.base.core import Core
+from dbt_groundwork.warehouses.base.layouts import Layout, in_order
 from dbt_groundwork.warehouses.session import Row, Session
 from dbt_groundwork.warehouses.spark.spelling import respelt
 
@@ -13,10 +17,18 @@ _MUTABLE_FORMATS = ("delta", "iceberg")
 COLUMN_MAPPING = "delta.columnMapping.mode"
 _ABSENT = ("TABLE_OR_VIEW_NOT_FOUND", "SCHEMA_NOT_FOUND")
 _EPOCH = "TIMESTAMP_NTZ '1970-01-01 00:00:00'"
+_JAVA_FRAMES = re.compile(r"\n\s*(at \S+\(.*\)|\.\.\. \d+ more)")
+_NO_DELTA = re.compile(r"Failed to find (the )?data source: delta", re.IGNORECASE)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    return not any(code in record.getMessage() for code in _ABSENT)
 
 
 def rows_if_present(session: Session, sql: str) -> Sequence[Row]:
     """No rows if the table or schema does not exist. Spark has no information schema to ask first."""
+    if logs := sys.modules.get("pyspark.logger"):  # in our process, PySpark prints a page for each such error
+        logs.PySparkLogger.getLogger("SQLQueryContextLogger").addFilter(_is_news)
     try:
         return session.query(sql)
     except WarehouseError as error:
@@ -32,6 +44,7 @@ class SparkCore(Core):
     has_databases = False
     has_transactions = False
     replace_strategy = "merge"
+    layout_settings = ("partition_by", "clustered_by", "liquid_clustered_by", "auto_liquid_cluster", "zorder")
     model_format: ClassVar[str] = "parquet"
     """What the adapter stores a model as when it has no `file_format`."""
 
@@ -40,7 +53,7 @@ class SparkCore(Core):
     _properties = ""
 
     def for_model(self, setting: Callable[[str], Any]) -> Self:
-        own, given = copy(self), setting("file_format") or self.model_format
+        own, given = copy(super().for_model(setting)), setting("file_format") or self.model_format
         own.file_format = given if given in _MUTABLE_FORMATS else "parquet"
         own.leases_loads = own.file_format == "delta"
         # Without it, Delta refuses a column whose name has a space or a bracket.
@@ -55,6 +68,15 @@ class SparkCore(Core):
             "Spark can do that only in a Delta or Iceberg table. Give the model `file_format: delta`, and "
             "convert its table and the __gw_ tables beside it (CONVERT TO DELTA) if they exist."
         )
+
+    def explained(self, refusal: str) -> str:
+        if _NO_DELTA.search(refusal):
+            return (
+                "This Spark has no Delta Lake, which landing, migrations, environments and models with "
+                "`file_format: delta` need. Add its package, and set spark.sql.extensions and "
+                "spark.sql.catalog.spark_catalog as its manual says."
+            )
+        return _JAVA_FRAMES.sub("", refusal)
 
     def render(self, node: Node) -> str:
         return super().render(respelt(node))
@@ -98,6 +120,10 @@ class SparkCore(Core):
             for place, (_, kind) in enumerate(values)
         ]
         return self.native(f"xxhash64({', '.join(fields) or 0})", *(value for value, _ in values))
+
+    def _layout(self, keys: Sequence[Column], time: Column | None) -> Layout:
+        # dbt-spark partitions only by a whole column, which would make a folder for each load time.
+        return in_order(keys, time)
 
     def _created(self, table: Relation, query: str) -> str:
         return f"{table.sql} USING {self.file_format}{self._properties} AS\n{query}"
