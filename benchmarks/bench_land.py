@@ -6,10 +6,9 @@ empty file, which for us is mostly dbt starting.
 """
 
 import random
-import subprocess
 import sys
 
-from benchmarks.harness import same_rows, timed
+from benchmarks.harness import same_rows, start, timed
 
 _METADATA = (
     '{"topic":"shop.public.customers","partition":0,"offset":%(n)d,"CreateTime":%(ms)d,"key":{"id":%(id)d}}'
@@ -76,10 +75,7 @@ def run(bench):
 
         def baseline(file):
             database = engine.server.url() if engine.type == "postgres" else engine.path
-            command = [sys.executable, "-c", _BASELINES[engine.type], database, file]
-            return timed(
-                subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-            )
+            return timed(start(sys.executable, "-c", _BASELINES[engine.type], database, file))
 
         ours(empty, "raw.baseline")
         for side, load, file in (("ours", ours, events), ("bulk load", baseline, split)):

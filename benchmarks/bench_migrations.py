@@ -3,9 +3,8 @@
 `--peer yoyo=DIR` names a virtual environment that has yoyo-migrations and psycopg2. It has no DuckDB backend.
 """
 
-import subprocess
-
-from benchmarks.harness import same_rows, timed, timed_dbt
+from benchmarks.harness import same_rows, start, timed, timed_dbt
+from tests.export.support import Export
 from tests.support.projects import DbtProject
 
 
@@ -36,14 +35,23 @@ def run(bench):
         engine = empty.engine
         ours = _project(empty, "ours", **{"model-paths": ["models", "migrations"]})
         models, plain = _project(empty, "models"), _project(empty, "plain")
+        by_dbt = _project(empty, "by_dbt", **{"model-paths": ["models", "migrations"]})
         for number in numbers:
             ours.write(f"migrations/V{number}__view.sql", _view("ours", number))
+            by_dbt.write(f"migrations/V{number}__view.sql", _view("{{ target.schema }}", number))
             models.write(f"models/v{number}.sql", f"select {number} as n")
 
         case = f"apply {count} files"
         bench.record(case, "ours", timed(ours.start("groundwork", "migrate")))
         bench.record(case, "dbt models", timed_dbt(models, "run"))
         _same_views(engine, count, "models")
+        export = Export(by_dbt)
+        export.move_to("exported")
+        timed(by_dbt.start("groundwork", "export", export.root))
+        bench.record(case, "ours, by dbt", timed_dbt(by_dbt, "run", "--no-partial-parse"))
+        bench.record(case, "exported", timed_dbt(export, "run"))
+        for schema in ("by_dbt", "exported"):
+            _same_views(engine, count, schema)
         if "yoyo" in bench.peers and bench.engine_type == "postgres":
             bench.record(case, "yoyo", _yoyo(bench.peers["yoyo"], empty, numbers))
             _same_views(engine, count, "yoyo")
@@ -63,5 +71,4 @@ def _yoyo(environment, project, numbers):
     for number in numbers:
         folder = project.write(f"../yoyo/{number:05}.sql", _view("yoyo", number)).parent
     command = [environment / "bin/yoyo", "apply", "--batch", "--no-config-file", "--database"]
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return timed(subprocess.Popen([*command, project.engine.server.url(), folder], **options))
+    return timed(start(*command, project.engine.server.url(), folder))

@@ -1,14 +1,15 @@
 """What the benchmarks share. Each `bench_*` module has `run(bench)`, and reports through `bench`."""
 
 import json
-import os
 import statistics
-import time
+import subprocess
+import sys
 from collections import defaultdict
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from tests.support.engines import DuckDBEngine, PostgresEngine
 from tests.support.projects import DbtProject
@@ -16,6 +17,7 @@ from tests.support.servers import PostgresServer
 
 SIZES = ("small", "usual", "large")
 POSTGRES_SETTINGS = {"shared_buffers": "2GB", "work_mem": "128MB", "max_wal_size": "8GB"}
+METER = (sys.executable, "-I", "-S", Path(__file__).with_name("meter.py"))
 
 
 @dataclass
@@ -26,15 +28,18 @@ class Timing:
     """For dbt: the time that its models took to compile and run, added up."""
 
 
+def start(*command):
+    """Start a program, given by its path, for `timed`. A project's own `start` does the same."""
+    return subprocess.Popen([*METER, *command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
 def timed(process):
-    """Wait for a process that was just started with its output piped."""
-    started = time.perf_counter()
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
+    """Wait for a process from `start`. Its peak memory is that of the largest of it and its children."""
+    output = process.communicate()[0]
     if process.returncode:
-        raise SystemExit(f"{process.args} failed:\n{output[-4000:]}")
-    return Timing(time.perf_counter() - started, usage.ru_maxrss / 1024)
+        raise SystemExit(f"{process.args[len(METER) :]} failed:\n{output[-4000:]}")
+    _, seconds, peak_mib = output.splitlines()[-1].split()
+    return Timing(float(seconds), float(peak_mib))
 
 
 def timed_dbt(project, *arguments):
@@ -66,7 +71,10 @@ class Bench:
     @contextmanager
     def project(self):
         """An empty dbt project on an empty database. `project.root.parent` is scratch space."""
-        with TemporaryDirectory(prefix="groundwork-bench-") as folder:
+        with (
+            TemporaryDirectory(prefix="groundwork-bench-") as folder,
+            patch.object(DbtProject, "launcher", METER),
+        ):
             if self.engine_type == "duckdb":
                 yield DbtProject(DuckDBEngine(Path(folder)), Path(folder) / "ours")
             else:

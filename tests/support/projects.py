@@ -57,6 +57,9 @@ def _sortable(cell):
 
 
 class DbtProject(BaseProject):
+    launcher = ()
+    """The words that `start` puts before a command."""
+
     def __init__(self, engine, root):
         super().__init__(engine)
         self.root = root
@@ -119,7 +122,7 @@ class DbtProject(BaseProject):
         """Start `dbt` or `groundwork` as a process of its own."""
         self.save()
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, **options}
-        command = [Path(sys.executable).with_name(program), *map(str, arguments)]
+        command = [*self.launcher, Path(sys.executable).with_name(program), *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.root, env={**os.environ, **(env or {})}, **options)
 
     def run(self, *models, full_refresh=False):
