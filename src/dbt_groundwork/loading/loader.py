@@ -99,7 +99,7 @@ class Loader:
 
     # Steps. `when` names a looked-up value, such as ADOPTING, that must not be zero.
 
-    def work(self, role: str, query: Node) -> Node:
+    def work(self, role: str, query: Node, *, when: str = "") -> Node:
         """Run the query once, and return the table that holds its rows."""
         sql = self._warehouse.render(query)
         if self._model.mode is Mode.QUERY:
@@ -107,7 +107,7 @@ class Loader:
             self._ctes.append(f"{name.sql} AS (\n{sql}\n)")
             return name.node
         table = self._work_table(role)
-        self._before.append(Work(sql, table, when=self._changes))
+        self._before.append(Work(sql, table, when=self._when(when)))
         return table.node
 
     def keep(
@@ -130,11 +130,11 @@ class Loader:
             self._before += map(Run, (create or self._warehouse.replace_table)(table, sql))
         return table.node
 
-    def lookup(self, name: str, query: Node, *, default: int) -> Node:
+    def lookup(self, name: str, query: Node, *, default: int, when: str = "") -> Node:
         """The whole number that a one-row query gives, for later steps. In `Mode.QUERY` it is `default`."""
         if self._model.mode is Mode.QUERY:
             return literal(default)
-        self._before.append(Lookup(self._warehouse.render(query), (name,), when=self._changes))
+        self._before.append(Lookup(self._warehouse.render(query), (name,), when=self._when(when)))
         # It may be NULL, which BigQuery does not take bare as an operand.
         return self._warehouse.cast(value(name), self._warehouse.type_name("BIGINT"))
 
@@ -147,6 +147,10 @@ class Loader:
         """A statement before, or after, the SELECT is stored. Running it twice must do no harm."""
         sql = statement if isinstance(statement, str) else self._warehouse.render(statement)
         (self._after if after else self._before).append(Run(sql, when=self._when(when)))
+
+    def prepare(self, statements: Iterable[str]) -> None:
+        """Statements that come before all other steps, whether or not a feed has changed."""
+        self._setup += map(Run, statements)
 
     def add_columns(self, columns: Iterable[Column]) -> None:
         """Add those columns that the table lacks, for steps that read them. dbt adds the rest later."""
