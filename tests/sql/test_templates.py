@@ -180,6 +180,7 @@ TEXT = st.text(st.sampled_from("'\"\\`$%?:{};-/*\n\r\t aZé日😀"), max_size=1
 @example(text="'; DROP TABLE t; --", name="order")
 @example(text="a\n  b\\", name='Two\nLines "quoted"')
 @example(text=":name", name=":value")
+@example(text="a__SQLGLOT__LB__b", name="__SQLGLOT__LB__")
 def test_awkward_names_and_values_stay_text(rows, engine, text, name):
     inner = sql("SELECT :value", value=alias(literal(text), quoted(name)))
     query = sql(

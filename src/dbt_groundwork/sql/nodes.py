@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import reduce
 
-from sqlglot import ErrorLevel, exp
+from sqlglot import Dialect, ErrorLevel, exp
 from sqlglot.errors import UnsupportedError
 
 from dbt_groundwork.errors import GroundworkError
@@ -77,8 +77,13 @@ def union_all(queries: Iterable[Node]) -> Node:
 def render(node: Node, dialect: str, *, pretty: bool = True) -> str:
     if type(node) is exp.Var and not node.comments:  # it is text already, and a printer is slow to start
         return node.name.replace(_LINE_BREAK, "\n")
+    printer = Dialect.get_or_raise(dialect).generator(
+        pretty=pretty, unsupported_level=ErrorLevel.RAISE, normalize_functions=False
+    )
+    # sqlglot's own mark for a line break is a word, which a value or a name may hold.
+    printer.SENTINEL_LINE_BREAK = _LINE_BREAK  # type: ignore[misc]
     try:
-        text = node.sql(dialect, pretty=pretty, unsupported_level=ErrorLevel.RAISE, normalize_functions=False)
+        text = printer.generate(node)
     except UnsupportedError as error:
         raise GroundworkError(f"This cannot be written in {dialect} SQL: {error}") from None
     return text.replace(_LINE_BREAK, "\n")
