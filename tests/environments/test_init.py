@@ -32,10 +32,38 @@ def test_an_existing_project_gains_only_what_it_lacks(tmp_path):
     assert "would create" in init(tmp_path, "--dry-run") and files(tmp_path) == before
     assert "`model-paths`" in init(tmp_path / "jinja")
     added = {name: text for name, text in files(tmp_path).items() if before.get(name) != text}
-    assert set(added) == {"groundwork.yml", "jinja/groundwork_naming.sql"}
+    assert set(added) == {"groundwork.yml", "jinja/groundwork_naming.sql", ".gitignore"}
+    assert added[".gitignore"] == b".env\n"
     macros = added["jinja/groundwork_naming.sql"]
     assert b"generate_database_name" in macros and b"generate_schema_name" not in macros
     assert read_config(tmp_path) == Config()
+
+
+@pytest.mark.parametrize(
+    ("written", "added"),
+    [
+        (b"", b".env\n"),
+        (b"env/\n.env/\n# .env\n", b".env\n"),
+        (b"# caf\xe9\r\ntarget/", b"\r\n.env\r\n"),
+        (b"/.env \r\n", b""),
+        (b"**/.env*\n", b""),
+        (b"!.env\n", b""),
+    ],
+)
+def test_git_is_told_to_ignore_dotenv_once(tmp_path, written, added):
+    (tmp_path / "dbt_project.yml").write_text("name: shop")
+    (file := tmp_path / ".gitignore").write_bytes(written)
+    assert ("would add .env" in init(tmp_path, "--dry-run")) == bool(added) and file.read_bytes() == written
+    for _ in range(2):
+        init(tmp_path)
+        assert file.read_bytes() == written + added
+
+
+def test_a_new_project_in_a_repository_ignores_its_database_too(tmp_path):
+    (file := tmp_path / ".gitignore").write_text("logs/\n")
+    init(tmp_path)
+    lines = file.read_text().split()
+    assert {"*.duckdb", ".env", "target/"} <= set(lines) and lines.count("logs/") == 1
 
 
 def test_nothing_is_overwritten(tmp_path):

@@ -1,11 +1,14 @@
 """`groundwork init`."""
 
 import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import click
 
 from dbt_groundwork.config import FILE_NAME
+from dbt_groundwork.config.dotenv import find_project
 from dbt_groundwork.config.reading import parse_yaml, read_text
 from dbt_groundwork.errors import GroundworkError
 
@@ -58,7 +61,7 @@ _MACROS_HEAD = (
     "{# dbt's own names in production; in a cloned environment, the mapped ones.\n"
     "   To write either macro yourself, take it out of here. #}\n"
 )
-_IGNORED = "target/\nlogs/\ndbt_packages/\n*.duckdb\n*.duckdb.wal\n.env\n.user.yml\n"
+_IGNORED = ("target/", "logs/", "dbt_packages/", "*.duckdb", "*.duckdb.wal", ".env", ".user.yml")
 
 
 def _new_project(root: Path) -> dict[str, str]:
@@ -74,7 +77,6 @@ def _new_project(root: Path) -> dict[str, str]:
     return {
         "dbt_project.yml": _PROJECT.format(name=name),
         "profiles.yml": _PROFILES.format(name=name),
-        ".gitignore": _IGNORED,
         "models/.gitkeep": "",
         "migrations/.gitkeep": "",
     }
@@ -102,32 +104,53 @@ def _naming_macros(root: Path) -> dict[str, str]:
     return {name: _MACROS_HEAD + "".join(map(_MACROS.format, absent))} if absent else {}
 
 
+def _create(root: Path, name: str, text: str, dry_run: bool) -> None:
+    path = root / name
+    if path.exists() or path.is_symlink():
+        click.echo(f"kept    {name}")
+        return
+    if not dry_run:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    click.echo(f"{'would create' if dry_run else 'created'} {name}")
+
+
+def _ignore(root: Path, wanted: Sequence[str], dry_run: bool) -> None:
+    """Have git ignore these, unless one of its patterns speaks of them already, for or against."""
+    path = root / ".gitignore"
+    if not path.is_file():
+        _create(root, path.name, "".join(f"{name}\n" for name in wanted), dry_run)
+        return
+    written = path.read_bytes()  # git knows no encoding
+    patterns = [re.sub(r"^!?(\*\*)?/?", "", line.rstrip()) for line in written.decode("latin-1").splitlines()]
+    if not (missing := [name for name in wanted if not any(fnmatchcase(name, one) for one in patterns)]):
+        return
+    if not dry_run:
+        end = "\r\n" if b"\r\n" in written else "\n"
+        start = end if written[-1:] not in b"\n" else ""
+        with path.open("ab") as file:
+            file.write((start + end.join(missing) + end).encode())
+    click.echo(f"{'would add' if dry_run else 'added  '} {' '.join(missing)} to .gitignore")
+
+
 @click.command()
 @click.option(
     "--project-dir",
     type=click.Path(file_okay=False, path_type=Path),
-    envvar="DBT_PROJECT_DIR",
     help="The folder. By default, the dbt project that holds the current folder, or else the current folder.",
 )
 @click.option("--dry-run", is_flag=True, help="List the files, and write none.")
 def command(project_dir: Path | None, dry_run: bool) -> None:
     """Add dbt-groundwork to a dbt project, or start a DuckDB project. No file is overwritten."""
-    here = Path.cwd()
-    around = (folder for folder in (here, *here.parents) if (folder / "dbt_project.yml").is_file())
-    root = project_dir.resolve() if project_dir else next(around, here)
+    root = find_project(project_dir)
     files = {} if (root / "dbt_project.yml").is_file() else _new_project(root)
-    for name, text in {**files, FILE_NAME: _SETTINGS, **_naming_macros(root)}.items():
-        path = root / name
-        if path.exists() or path.is_symlink():
-            click.echo(f"kept    {name}")
-            continue
-        if not dry_run:
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(text, encoding="utf-8")
-            except OSError as error:
-                raise GroundworkError(f"Cannot write {path}: {error.strerror}.") from None
-        click.echo(f"{'would create' if dry_run else 'created'} {name}")
+    try:
+        for name, text in {**files, FILE_NAME: _SETTINGS, **_naming_macros(root)}.items():
+            _create(root, name, text, dry_run)
+        # The manual has each developer put a prefix, and passwords, in .env.
+        _ignore(root, _IGNORED if files else [".env"], dry_run)
+    except OSError as error:
+        raise GroundworkError(f"Cannot write {error.filename or root}: {error.strerror}.") from None
     models = _paths(root, "model-paths", "models")
     if not files and isinstance(models, list) and "migrations" not in map(str, models):
         click.echo("To use migrations, add `migrations` to `model-paths` in dbt_project.yml.")
