@@ -2,13 +2,26 @@
 
 import io
 import os
+import re
 from pathlib import Path
 
-import dotenv
-from dotenv.parser import parse_stream
+from dotenv.main import DotEnv
+from dotenv.parser import Binding, parse_stream
 
 from dbt_groundwork.config.reading import read_text
 from dbt_groundwork.errors import GroundworkError
+
+_MANGLED_WINDOWS_PATH = re.compile(r"""[^=]*=\s*"[A-Za-z]:(?=\\)(?:[^\\"]|\\[^abfnrtv])*\\[abfnrtv]""")
+
+
+def _fault(binding: Binding) -> str | None:
+    if "\0" in binding.original.string:
+        return "it is not UTF-8, as happens with PowerShell's >>. Retype it, and save the file as UTF-8"
+    if binding.error:
+        return "write each line as NAME=value"
+    if binding.key and _MANGLED_WINDOWS_PATH.match(binding.original.string):
+        return r"in double quotes, \n, \t and the like are control characters. Put the path in single quotes"
+    return None
 
 
 def load_dotenv(root: Path) -> dict[str, str]:
@@ -18,10 +31,13 @@ def load_dotenv(root: Path) -> dict[str, str]:
         return {}
     text = read_text(path)
     for binding in parse_stream(io.StringIO(text)):
-        if binding.error or "\0" in binding.original.string:
+        if remedy := _fault(binding):
+            written = binding.original.string
+            line = binding.original.line + written.removesuffix(written.lstrip()).count("\n")
             # The line is not shown: it may hold a secret.
-            raise GroundworkError(f"{path}, line {binding.original.line}: write each line as NAME=value.")
-    values = dotenv.dotenv_values(stream=io.StringIO(text))
+            raise GroundworkError(f"{path}, line {line}: {remedy}.")
+    # Without `override`, the shell wins inside a ${NAME} too.
+    values = DotEnv(None, io.StringIO(text), override=False).dict()
     added = {name: value for name, value in values.items() if value is not None and name not in os.environ}
     os.environ.update(added)
     return added

@@ -1,6 +1,8 @@
 """Reading what users write: text files, YAML, and mappings that must fit a spec."""
 
+import io
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +20,7 @@ MAX_YAML_DEPTH = 64
 MAX_YAML_VALUES = 1_000_000
 
 _SIGNS_OF_BARE_TEXT = ("cannot start any token", "alphabetic or numeric character", "unhashable key")
+_NO_BREAK_SYNTAX = re.compile(r"^ *(?:-|[\w.-]+:)\xa0")
 _MAPPING = "Input should be a mapping of keys to values"
 _IN_YAML_TERMS = {"model_type": _MAPPING, "dict_type": _MAPPING, "tuple_type": "Input should be a list"}
 
@@ -45,11 +48,14 @@ SpecT = TypeVar("SpecT", bound=BaseModel)
 def read_text(path: Path) -> str:
     """The file's text, without a BOM and with LF line ends."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)  # a pipe has no size to ask for
+        if len(data) > MAX_FILE_BYTES:
             raise GroundworkError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB. Split it up.")
-        return path.read_text(encoding="utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        raise GroundworkError(f"{path} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise GroundworkError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.") from None
     except OSError as error:
         raise GroundworkError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -96,38 +102,54 @@ def parse_yaml(text: str, origin: str, *, as_written: bool = False) -> Any:
         _check_size(yaml.parse(text, Loader=_Loader), origin)
         return yaml.load(text, Loader=_AsWritten if as_written else _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Indent with spaces, not tabs." if "\n\t" in text else ""
-        if not hint and any(sign in str(error.problem) for sign in _SIGNS_OF_BARE_TEXT):
-            hint = " Put text that starts with @, * or {{ in quotes."
-        raise GroundworkError(f"{origin}{line}: not valid YAML: {error.problem}.{hint}") from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        hint = _hint(str(error.problem), text.split("\n", line)[:line])
+        raise GroundworkError(f"{origin}, line {line}: not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise GroundworkError(f"{origin}: not valid YAML: {error}.") from None
 
 
+def _hint(problem: str, lines: list[str]) -> str:
+    """The usual causes, which libyaml's words do not name. `lines` ends at the problem."""
+    if lines[-1].startswith("```"):
+        return " Remove the ``` lines, which are Markdown's."
+    if lines[-1].lstrip(" ").startswith("\t"):
+        return " Indent with spaces, not tabs."
+    if spaced := [number for number, line in enumerate(lines, 1) if _NO_BREAK_SYNTAX.search(line)]:
+        return f" Line {spaced[-1]} has a no-break space. Retype it as a plain one."
+    if re.search(r'"[^"]*\\', lines[-1]) and ("escape" in problem or "hexdecimal" in problem):
+        return " In double quotes a backslash starts an escape. Use single quotes."
+    if any(sign in problem for sign in _SIGNS_OF_BARE_TEXT):
+        return " Put text that starts with @, * or {{ in quotes."
+    return ""
+
+
 def _check_size(events: Iterator[Any], origin: str) -> None:
     """Measure the document as its aliases would expand, before building it."""
-    total = 0
-    opened: list[tuple[str | None, int]] = []
-    sizes: dict[str | None, int] = {}
+    values = characters = 0
+    opened: list[tuple[str | None, int, int]] = []
+    sizes: dict[str | None, tuple[int, int]] = {}
     for event in events:
-        if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, total))
+        if isinstance(event, yaml.AliasEvent):
+            more, longer = sizes.get(event.anchor, (1, 0))
+            values, characters = values + more, characters + longer
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1, len(event.value)
+            values, characters = values + 1, characters + len(event.value)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values, characters))
+            sizes[event.anchor] = MAX_YAML_VALUES, 0  # used inside itself, it would never end
+            values += 1
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = opened.pop()
-            sizes[anchor] = total - start
-        total += sizes.get(event.anchor, MAX_YAML_VALUES) if _is_collection_alias(event, sizes, opened) else 1
-        if len(opened) > MAX_YAML_DEPTH or total > MAX_YAML_VALUES:
+            anchor, first_value, first_character = opened.pop()
+            sizes[anchor] = values - first_value, characters - first_character
+        if len(opened) > MAX_YAML_DEPTH:
+            raise GroundworkError(f"{origin} is nested over {MAX_YAML_DEPTH} deep. Simplify it.")
+        if values > MAX_YAML_VALUES or characters > MAX_FILE_BYTES:
             raise GroundworkError(
-                f"{origin} is nested over {MAX_YAML_DEPTH} deep or expands to over "
-                f"{MAX_YAML_VALUES:,} values. Simplify it."
+                f"{origin} expands to over {MAX_YAML_VALUES:,} values or {MAX_FILE_BYTES >> 20} MiB. "
+                "Simplify it."
             )
-
-
-def _is_collection_alias(
-    event: Any, closed: Mapping[str | None, int], opened: list[tuple[str | None, int]]
-) -> bool:
-    return isinstance(event, yaml.AliasEvent) and (event.anchor in closed or event.anchor in dict(opened))
 
 
 def validate(spec: type[SpecT], value: Any, origin: str) -> SpecT:
@@ -190,5 +212,5 @@ def render_env_vars(value: Any, origin: str) -> Any:
     jinja.filters.update(dict.fromkeys(("as_bool", "as_number", "as_text"), str))
     try:
         return jinja.from_string(value).render(env_var=env_var)
-    except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
-        raise GroundworkError(f"{origin}: cannot render {value!r}: {error}.") from None
+    except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        raise GroundworkError(f"{origin}: cannot render {value[:200]!r}: {error}.") from None
