@@ -61,8 +61,9 @@ def test_bare_values_and_tombstones(engine):
         b"\n" + BASIC.replace(b"\n", b" \t\n\n").rstrip(),
         BASIC.replace(b'"op":', b'"op":\r\t'),
         gzip.compress(b"".join(LINES[:9])) + gzip.compress(b"".join(LINES[9:])),
+        b"".join(codecs.BOM_UTF8 + line for line in LINES),
     ],
-    ids=["windows", "blank lines", "white space", "gzip"],
+    ids=["windows", "blank lines", "white space", "gzip", "joined"],
 )
 def test_a_file_as_people_save_it(engine, data):
     land(engine, data)

@@ -78,7 +78,7 @@ def _yaml(value: Any = None, **keys: Any) -> str:
 
 
 def _prose(description: str) -> str:
-    """dbt renders a description. All but its `doc` calls must come out as written."""
+    """dbt renders descriptions and names. All but its `doc` calls must come out as written."""
     return _JINJA.sub(lambda found: found["doc"] or f"{{{{ '{found[0]}' }}}}", description)
 
 
@@ -153,7 +153,8 @@ def _described(model: str, spec: TableSpec, fold: Callable[[str], str]) -> dict[
         {"name": SOURCE_RELATION, "description": "The database and schema of the connection."}
     ]
     for name, column in spec.shown.items():
-        entry: dict[str, Any] = {"name": fold(name), "quote": True, "description": _prose(column.description)}
+        entry: dict[str, Any] = {"name": _prose(fold(name)), "quote": True}
+        entry["description"] = _prose(column.description)
         if column.not_null:
             entry["data_tests"] = [{"not_null": {"name": re.sub(r"\W", "_", f"not_null_{model}_{name}")}}]
         columns.append(entry)

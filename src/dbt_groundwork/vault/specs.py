@@ -13,7 +13,8 @@ from dbt_groundwork.vault.settings import Settings
 
 
 def unquoted(name: str) -> str:
-    return name[1:-1] if len(name) > 2 and name[0] == name[-1] and name[0] in '"`' else name
+    is_quoted = len(name) > 2 and name[0] == name[-1] and name[0] in '"`'
+    return name[1:-1].replace(name[0] * 2, name[0]) if is_quoted else name
 
 
 def listed(value: Any) -> Any:

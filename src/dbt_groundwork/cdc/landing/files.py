@@ -73,6 +73,8 @@ class _Reader:
         self._line += piece.count(b"\n")
 
     def parse(self, piece: bytes) -> Events:
+        if not piece.isascii():  # files that were joined keep their BOMs
+            piece = piece.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
         lines = piece.split(b"\n")
         if len(piece) > MAX_LINE_BYTES and len(longest := max(lines, key=len)) > MAX_LINE_BYTES:
             problem = f"longer than {MAX_LINE_BYTES >> 20} MiB"
