@@ -80,6 +80,14 @@ def test_only_new_rows_and_changed_stretches_are_read(project):
     assert ids(project) == list(range(103))
 
 
+def test_more_late_hours_than_can_be_listed_all_load(project):
+    hours = range(0, 6400, 2)
+    load(project, *[(hour, 1, at(hours=hour)) for hour in hours], (9000, 1, at(hours=9000)))
+    load(project, *[(hour + 1, 1, at(hours=hour, minutes=1)) for hour in hours])
+    assert ids(project) == [*range(6400), 9000]
+    assert load(project) is None
+
+
 def test_a_future_dated_row_does_not_make_every_later_row_late(project):
     load(project, (1, 1, NOON), (2, 1, NOON), (3, 1, datetime(8888, 1, 1)))
     assert load(project, (4, 1, at(seconds=1))) == 2
@@ -116,6 +124,16 @@ def test_a_table_restored_to_as_many_older_rows_catches_up(project):
     project.engine.execute("UPDATE analytics.latest SET id = 1")
     load(project)
     assert ids(project, "latest") == [2]
+
+
+@pytest.mark.parametrize("track_counts", ["on", "off"])
+def test_the_ledger_has_the_tables_count_with_or_without_statistics(postgres_engine, track_counts):
+    postgres = postgres_engine
+    postgres.execute(f"SET track_counts = {track_counts}")
+    project = make(postgres)
+    for count in (1, 2, 3):
+        assert load(project, (count, 1, at(days=count))) == 1
+        assert postgres.scalar("SELECT row_count FROM analytics.every__gw_ledger WHERE feed = 0") == count
 
 
 def test_a_changed_definition_reads_everything_again(project):

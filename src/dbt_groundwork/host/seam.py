@@ -4,6 +4,7 @@ Each wrapper calls the original, and does more only in a project that has a grou
 """
 
 import functools
+import gc
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -259,6 +260,8 @@ class Groundwork(dbtPlugin):  # type: ignore[misc]
                 f"dbt-groundwork cannot join this version of dbt, which lacks {', '.join(missing)}. "
                 "Use dbt 1.10 to 1.12, or run a project written by `groundwork export`."
             )
+        # dbt's graph is many long-lived objects, which Python's default has it search again and again.
+        gc.set_threshold(max(gc.get_threshold()[0], 50_000), 5, 5)
         if (root / ".env").is_file():
             from dbt_groundwork.host.environments_dotenv import join_dotenv
 

@@ -60,6 +60,10 @@ _EMPTY = template("""
 _WITNESS = template("""
     SELECT :number AS stretch, COUNT(*) AS row_count, COALESCE(:checksum, 0) AS checksum FROM :table
 """)
+_BASE = template("""
+    SELECT MAX(row_count) - :gained FROM :ledger WHERE :adopting = 0 AND feed = 0 AND stretch = :number
+""")
+_RECKONED = template("SELECT :number, COALESCE(:base + :gained, (SELECT COUNT(*) FROM :table)), 0")
 _STATE = template("""
     WITH entries AS (
         SELECT * FROM :ledger WHERE format_version = :format AND signature = :signature
@@ -255,15 +259,28 @@ class Ledger:
                 self._lookup(compare, *(f"{name}_{number}" for name in _COMPARED)),
                 *undated_rows(self._warehouse, feed, when=(f"undated_{number}",)),
             ]
+        for number, witness in enumerate(witnesses):
+            if gained := self._gained(witness):
+                common = {"ledger": self._table.node, "adopting": value(ADOPTING)}
+                base = fill(_BASE, number=literal(number), gained=gained, **common)
+                steps.append(self._lookup(base, f"base_{number}", when=self.changes))
         return steps
 
     def record(self, witnesses: Sequence[Witness], when: tuple[str, ...]) -> list[Step]:
-        """After the rows are stored. It comes last, so a run that dies before it is simply repeated."""
+        """After the rows are stored. It comes last, so a run that dies before it is simply repeated.
+
+        A first build has no `when`.
+        """
         steps: list[Step] = []
         entries = []
         for number, witness in enumerate(witnesses):
             names = (f"witness_{number}", f"rows_{number}", f"checksum_{number}")
-            steps.append(self._lookup(self._witness(number, witness), *names, when=when))
+            query = self._witness(number, witness)
+            if gained := self._gained(witness):
+                base = value(f"base_{number}") if when else literal(0)
+                table = witness.table.node
+                query = fill(_RECKONED, number=literal(number), base=base, gained=gained, table=table)
+            steps.append(self._lookup(query, *names, when=when))
             found = dict(zip(("number", "rows", "checksum"), map(value, names), strict=True))
             entries.append(fill(_WITNESS_ENTRY, **found, **self._header))
         for number, (_, census) in self._feeds.items():
@@ -284,6 +301,10 @@ class Ledger:
     def _witness(self, number: int, witness: Witness) -> Node:
         checksum = fill(_SUM, value=self._checksum(witness.columns)) if witness.columns else literal(0)
         return fill(_WITNESS, number=literal(number), checksum=checksum, table=witness.table.node)
+
+    def _gained(self, witness: Witness) -> Node | None:
+        """It saves counting the table again. Were it wrong, the next run would only read everything."""
+        return None if witness.columns else self._warehouse.rows_gained(witness.table)
 
     def _load_time(self, column: Column, table: str | None = None) -> tuple[Node, Kind]:
         if column.kind is Kind.DATE:

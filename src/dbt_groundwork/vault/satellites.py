@@ -43,9 +43,8 @@ _ON_TIME = template("""
     SELECT :columns FROM :changes AS c
     WHERE NOT EXISTS (SELECT 1 FROM :late AS l WHERE :same AND c.:ldts >= l.:ldts)
 """)
-_REPEATS = template("""
-    SELECT :fingerprint AS fingerprint FROM :source AS s WHERE :condition GROUP BY 1 HAVING COUNT(*) > 1
-""")
+_FINGERPRINTS = template("SELECT :fingerprint AS fingerprint FROM :source AS s WHERE :condition")
+_REPEATS = template("SELECT fingerprint FROM :rows AS f GROUP BY fingerprint HAVING COUNT(*) > 1")
 _AMONG = template("EXISTS (SELECT 1 FROM :repeats AS x WHERE x.fingerprint = :fingerprint)")
 _ANY = template("EXISTS (SELECT 1 FROM :repeats AS x)")
 _NOT = template("NOT :condition")
@@ -170,11 +169,10 @@ class Satellite:
 
     def _repeats(self, role: str, values: Sequence[Input], condition: Node) -> tuple[Node, Node]:
         """The values that several source rows share, and a condition that holds for those rows."""
-        fingerprint = self._table.warehouse.fingerprint(values)
-        query = fill(
-            _REPEATS, fingerprint=fingerprint, source=self._source.relation.node, condition=condition
-        )
-        repeats = self._loader.work(role, query)
+        warehouse, source = self._table.warehouse, self._source.relation.node
+        fingerprint = warehouse.fingerprint(values)
+        rows = fill(_FINGERPRINTS, fingerprint=fingerprint, source=source, condition=condition)
+        repeats = self._loader.work(role, fill(_REPEATS, rows=warehouse.ready_to_group(rows)))
         self._table.count(role, repeats)
         return repeats, fill(_AMONG, repeats=repeats, fingerprint=fingerprint)
 

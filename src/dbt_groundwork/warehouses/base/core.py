@@ -225,6 +225,10 @@ class Core(ABC):
         """Statements that keep a second load of `target` waiting until this transaction ends."""
         return []
 
+    def rows_gained(self, table: Relation) -> Node | None:
+        """Where counting is slow: a running total of this transaction's inserts less its deletes, or NULL."""
+        return None
+
     def create_schema(self, database: str | None, schema: str) -> str:
         name = self.relation(None, database if self.has_databases else None, schema)
         return f"CREATE SCHEMA IF NOT EXISTS {name.sql}"

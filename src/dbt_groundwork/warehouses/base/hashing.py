@@ -132,6 +132,10 @@ class Hashing(Core):
         """As `checksum`, but with 64 bits where the warehouse has them. It is never stored."""
         return self.checksum(values)
 
+    def ready_to_group(self, rows: Node) -> Node:
+        """A query of one column, to be grouped by that column, whose values are nearly all different."""
+        return rows
+
     def bytewise(self, value: Node, kind: Kind) -> Node:
         """The value, in the form that is quickest to sort and group by."""
         return value

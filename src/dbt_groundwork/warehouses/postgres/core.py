@@ -67,6 +67,14 @@ class PostgresCore(Core):
     def lock(self, target: Relation) -> list[str]:
         return [f"SELECT pg_advisory_xact_lock(hashtextextended({self.inline(literal(target.sql))}, 0))"]
 
+    def rows_gained(self, table: Relation) -> Node | None:
+        return self.native(
+            "(SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) "
+            "FROM pg_class WHERE oid = to_regclass({}) AND relkind = 'r' AND NOT relhassubclass "
+            "AND current_setting('track_counts') = 'on')",
+            literal(table.sql),
+        )
+
     def replace_table(self, table: Relation, query: str) -> list[str]:
         return [f"DROP TABLE IF EXISTS {table.sql}", f"CREATE TABLE {table.sql} AS\n{query}"]
 

@@ -2,13 +2,14 @@ import re
 from collections.abc import Sequence
 
 from dbt_groundwork.errors import GroundworkError, WarehouseError
-from dbt_groundwork.sql import Column, Kind, Node, Relation, literal
+from dbt_groundwork.sql import Column, Kind, Node, Relation, fill, literal, template
 from dbt_groundwork.warehouses.base.hashing import Hashing
 from dbt_groundwork.warehouses.base.patterns import pattern_of, replacement_of
 from dbt_groundwork.warehouses.postgres.core import PostgresCore
 from dbt_groundwork.warehouses.session import Session
 
 _MAX_ARGUMENTS = 99
+_SORTED = template("SELECT * FROM :rows AS gw_unsorted ORDER BY 1 NULLS LAST")
 _ANY_VALUE = {
     **dict.fromkeys((Kind.TEXT, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.BOOLEAN, Kind.BINARY), "'0'"),
     **dict.fromkeys((Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ), "'epoch'"),
@@ -98,6 +99,10 @@ class PostgresHashing(PostgresCore, Hashing):
             else:
                 mixed = self.native("hashint8extended({}, {})", self.checksum([(value, kind)]), mixed)
         return mixed
+
+    def ready_to_group(self, rows: Node) -> Node:
+        # The planner expects few groups from a view, and would fill a hash table that spills to disk.
+        return fill(_SORTED, rows=rows)
 
     def bytewise(self, value: Node, kind: Kind) -> Node:
         return self.native('{} COLLATE "C"', value) if kind is Kind.TEXT else value
