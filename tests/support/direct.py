@@ -84,6 +84,9 @@ class DirectModel:
     def notes(self, model):
         return self.project.noted.get(model, {})
 
+    def all_notes(self, key):
+        return {name: notes[key] for name, notes in self.project.noted.items() if key in notes}
+
     @property
     def code(self):
         text, _ = self.project.models[self.name]

@@ -6,8 +6,9 @@ from random import Random
 import pytest
 
 from tests.cdc.support import MODELS, Landing, capture, expected, pieces
+from tests.support.direct import DirectProject
 from tests.support.projects import RunFailed
-from tests.vault.vaults import REAL, call
+from tests.vault.vaults import REAL, call, failures, moment
 
 
 def set_up(project, name, payload, **arguments):
@@ -78,3 +79,23 @@ def test_history_that_the_log_gave_up_stays(project):
     project.run("scd4", full_refresh=True)
     project.run()
     assert versions(project, "sat") == before != versions(project, "whole")
+
+
+def test_the_check_recomputes_the_hashdiffs(engine):
+    project = DirectProject(engine)
+    project.source("raw", "log", "id BIGINT, seen TIMESTAMP, n BIGINT, made TIMESTAMP, op VARCHAR")
+    rows = [(1, moment(7), n, moment(n), op) for n, op in enumerate("cdc")]
+    project.engine.insert("raw.log", rows)
+    project.model("log", "SELECT * FROM {{ source('raw', 'log') }}", "view")
+    columns = {
+        "business_keys": "id",
+        "src_payload": "seen",
+        "sequence": "n",
+        "changed_at": "made",
+        "op": "op",
+    }
+    project.model("sat", call("groundwork.cdc_sat", source_model="log", parent_hashkey="hk", **columns))
+    project.run()
+    assert failures(project, "failed") == set()
+    project.engine.execute("UPDATE analytics.sat SET is_deleted = FALSE")
+    assert failures(project, "failed") == {("sat", "hashdiff recomputes")}

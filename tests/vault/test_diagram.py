@@ -22,9 +22,16 @@ def test_parents_are_found_by_name_or_by_stage_column(duckdb_engine):
     assert diagram.edges["link_sale"] == ["hub_order", "hub_customer", "hub_store"]
     assert diagram.edges["nh_sat_payment"] == ["nh_link_payment"]
     assert diagram.edges["ref_sat_tax_v0"] == ["ref_hub_tax"]
-    assert diagram.edges["pit_customer"] == ["hub_customer"]
+    assert diagram.edges["pit_customer"][:2] == ["hub_customer", "sat_customer_v0"]
     places = [box.get("transform") for box in ElementTree.fromstring(diagram.svg()).findall("{*}g")]
     assert len(set(places)) == len(diagram.entities)
+
+
+def test_a_bridge_is_joined_to_what_it_walks():
+    tables = {name: Entity(name, keys=[f"hk_{name}"]) for name in ("hub", "link", "eff_sat_v0")}
+    diagram = Diagram({**tables, "days": Entity("snapshots"), "br": Entity("bridge", [*tables, "days"])})
+    assert diagram.edges["br"] == list(tables)
+    assert diagram.mermaid().count("n0 -.->") == diagram.svg().count("dasharray") == 3
 
 
 def test_names_stay_text():

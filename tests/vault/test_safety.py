@@ -4,13 +4,9 @@ import hashlib
 
 import pytest
 
-from dbt_groundwork.host.calls import call as call_macro
-from dbt_groundwork.loading import Mode
-from dbt_groundwork.vault.catalog import Entity
-from dbt_groundwork.vault.checks import Checker
-from tests.support.direct import DirectModel, DirectProject
+from tests.support.direct import DirectProject
 from tests.support.projects import RunFailed
-from tests.vault.vaults import HUB, LINK, REAL, SAT, call, history, land, set_up, stage
+from tests.vault.vaults import HUB, LINK, REAL, SAT, call, failures, history, land, operate, set_up, stage
 
 TABLES = {
     "hub": call("hub", **HUB),
@@ -32,16 +28,6 @@ def vault(engine):
     land(project, *ROWS)
     project.run()
     return project
-
-
-def operate(project, name, **arguments):
-    return call_macro(DirectModel(project, "operation", Mode.QUERY), f"vault.rehash.{name}", (), arguments)
-
-
-def failures(project):
-    entities = {name: Entity(**notes["vault"]) for name, notes in project.noted.items() if "vault" in notes}
-    checker = Checker(DirectModel(project, "check", Mode.QUERY), entities)
-    return {(it.model, it.check) for name in entities for it in checker.check(name) if it.status != "passed"}
 
 
 def test_a_full_refresh_refuses_to_destroy_history(vault):

@@ -2,6 +2,12 @@
 
 from datetime import datetime, timedelta
 
+from dbt_groundwork.host.calls import call as call_macro
+from dbt_groundwork.loading import Mode
+from dbt_groundwork.vault.catalog import ENTITY, Entity
+from dbt_groundwork.vault.checks import Checker
+from tests.support.direct import DirectModel
+
 START = datetime(2024, 1, 1)
 REAL = "ldts BETWEEN '2000-01-01' AND '3000-01-01'"
 COLUMNS = "id {}, part INTEGER, val VARCHAR, seq INTEGER, loaded_at TIMESTAMP"
@@ -34,6 +40,19 @@ def stage(table="t", **arguments):
 def set_up(project, key_type="INTEGER", **arguments):
     project.source("raw", "t", COLUMNS.format(key_type))
     project.model("stg", stage(**arguments), "view")
+
+
+def operate(project, name, **arguments):
+    return call_macro(DirectModel(project, "operation", Mode.QUERY), f"vault.rehash.{name}", (), arguments)
+
+
+def failures(project, *statuses):
+    """Each model and check with one of these statuses, or by default that did not pass."""
+    model = DirectModel(project, "check", Mode.QUERY)
+    entities = {name: Entity(**note) for name, note in model.all_notes(ENTITY).items()}
+    checker = Checker(model, entities)
+    findings = [it for name in checker.tables for it in checker.check(name)]
+    return {(it.model, it.check) for it in findings if it.status in (statuses or ("failed", "skipped"))}
 
 
 def moment(step):

@@ -29,16 +29,16 @@ def check(models: tuple[str, ...], as_json: bool, options: ProjectOptions) -> No
     from dbt_groundwork.vault.checks import Checker
 
     with open_project(options) as project:
-        entities = entities_of(project)
-        tables = sorted(name for name, entity in entities.items() if entity.keys)
-        for name in set(models) - set(tables):
-            raise GroundworkError(f"'{name}' is not a hub, link, satellite or PIT. {suggest(name, tables)}")
-        findings = []
-        with operation(project) as model, progress("Checking", len(models or tables)) as advance:
+        entities, findings = entities_of(project), []
+        with operation(project) as model:
             checker = Checker(model, entities)
-            for name in models or tables:
-                findings += checker.check(name)
-                advance(1)
+            for name in set(models) - set(checker.tables):
+                hint = suggest(name, checker.tables)
+                raise GroundworkError(f"'{name}' is not a vault model that stores rows. {hint}")
+            with progress("Checking", len(models or checker.tables)) as advance:
+                for name in models or checker.tables:
+                    findings += checker.check(name)
+                    advance(1)
     report([asdict(finding) for finding in findings], as_json=as_json)
     statuses = [finding.status for finding in findings]
     if not as_json:
@@ -65,6 +65,8 @@ def diagram(format_: str | None, output: Path | None, as_json: bool, options: Pr
     from dbt_groundwork.host.vault import entities_of
     from dbt_groundwork.vault.diagram import Diagram
 
+    if output and not format_ and output.suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".pdf"):
+        raise GroundworkError(f"Cannot draw {output}: only SVG and Mermaid are written. Name it *.svg.")
     with open_project(options) as project:
         picture = Diagram(entities_of(project))
     if as_json:

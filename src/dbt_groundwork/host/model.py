@@ -169,6 +169,9 @@ class DbtModel:
     def notes(self, model: str) -> Mapping[str, Any]:
         return {} if self.node.resource_type == "unit_test" else notes_of(self._resolve(model))
 
+    def all_notes(self, key: str) -> Mapping[str, Any]:
+        return noted_in(self.manifest, key)
+
     def view_code(self, model: str) -> str | None:
         node = None if self.node.resource_type == "unit_test" else self._resolve(model)
         materialized = getattr(getattr(node, "config", None), "materialized", None)
@@ -185,6 +188,12 @@ class DbtModel:
 
     def say(self, message: str) -> None:
         say(message)
+
+
+def noted_in(manifest: Any, key: str) -> dict[str, Any]:
+    """Each enabled model that has such a note, with the note. Of several versions, the latest."""
+    nodes = [it for it in manifest.nodes.values() if getattr(it, "is_latest_version", True) or not it.version]
+    return {node.name: note for node in nodes if (note := notes_of(node).get(key))}
 
 
 def notes_of(node: Any) -> dict[str, Any]:

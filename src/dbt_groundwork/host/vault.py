@@ -6,19 +6,13 @@ from contextlib import contextmanager
 from dbt.context.providers import generate_runtime_macro_context
 
 from dbt_groundwork.errors import GroundworkError
-from dbt_groundwork.host.model import DbtModel, notes_of
+from dbt_groundwork.host.model import DbtModel, noted_in
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.vault.catalog import ENTITY, Entity
 
 
 def entities_of(project: Project) -> dict[str, Entity]:
-    """The vault models that the project has enabled, by name. Of several versions, the latest."""
-    nodes = [
-        node
-        for node in project.manifest.nodes.values()
-        if getattr(node, "is_latest_version", True) or not node.version
-    ]
-    entities = {node.name: Entity(**noted) for node in nodes if (noted := notes_of(node).get(ENTITY))}
+    entities = {name: Entity(**note) for name, note in noted_in(project.manifest, ENTITY).items()}
     if not entities:
         raise GroundworkError(
             f"{project.root} has no vault models: none calls a macro such as datavault4dbt.hub."

@@ -76,6 +76,9 @@ class Model(Protocol):
     def notes(self, model: str) -> Mapping[str, Any]:
         """What a model that this one refs has noted. Not known while parsing."""
 
+    def all_notes(self, key: str) -> Mapping[str, Any]:
+        """For operations: each model that has such a note, with the note. Of several versions, the latest."""
+
     def view_code(self, model: str) -> str | None:
         """The Jinja of a model that this one refs, if that is a view or ephemeral. Not for parsing."""
 

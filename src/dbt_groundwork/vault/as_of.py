@@ -74,9 +74,10 @@ class Snapshots:
         self.moments = fill(_MOMENTS, sdts=moment, snapshots=relation.node, trigger=condition)
         """A query whose column `gw_moment` has each active snapshot's time."""
 
-    def beside(self, stored: Node) -> Node:
-        """`moments` and those that a table holds, which are kept right too. `gw_stored` is 1 for these."""
-        return fill(_WITH_STORED, moments=self.moments, sdts=self.sdts.id, stored=stored)
+
+def with_stored(moments: Node, stored: Node, column: Column) -> Node:
+    """The moments and those that a table holds, which are kept right too. `gw_stored` is 1 for these."""
+    return fill(_WITH_STORED, moments=moments, sdts=column.id, stored=stored)
 
 
 def join(query: Node, rows: Node, alias: str, condition: Node, *, left: bool = True) -> None:

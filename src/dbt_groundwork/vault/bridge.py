@@ -5,7 +5,8 @@ from dataclasses import replace
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Load, Model
 from dbt_groundwork.sql import Column, Node, all_of, fill, template, union_all
-from dbt_groundwork.vault.as_of import Snapshots, Timeline, join
+from dbt_groundwork.vault.as_of import Snapshots, Timeline, join, with_stored
+from dbt_groundwork.vault.catalog import Entity
 from dbt_groundwork.vault.lists import Lists
 from dbt_groundwork.vault.settings import Settings
 from dbt_groundwork.vault.specs import Bridge
@@ -21,6 +22,20 @@ _ROWS = template("SELECT :items FROM :hub AS h JOIN :moments AS m ON h.:ldts <= 
 _LEADS_ON = template(":start = :reached AND :ldts <= m.gw_moment")
 _IS_ACTIVE = template("CAST(:active AS BOOLEAN)")
 _MOMENT = template("m.gw_moment")
+
+
+def bridge_entity(spec: Bridge) -> Entity:
+    walked = [name for hop in spec.walk for name in (hop.link, hop.eff_sat) if name]
+    pointers = {spec.hub: {spec.hashkey: spec.hashkey}}
+    for hop in spec.walk:
+        pointers[hop.link] = {hop.link_hashkey: hop.link_hashkey, hop.alias or hop.to_hashkey: hop.to_hashkey}
+    return Entity(
+        "bridge",
+        [spec.hub, *walked, spec.snapshot_relation],
+        [spec.hashkey],
+        unique_by=[spec.sdts_alias, *(hop.link_hashkey for hop in spec.walk)],
+        pointers=pointers,
+    )
 
 
 def load_bridge(model: Model, spec: Bridge) -> Load:
@@ -64,7 +79,13 @@ def load_bridge(model: Model, spec: Bridge) -> Load:
             for feed in feeds
         )
         due = table.loader.work(
-            "due", fill(_DUE, sdts=sdts.id, moments=snapshots.beside(table.stored), arrivals=arrivals)
+            "due",
+            fill(
+                _DUE,
+                sdts=sdts.id,
+                moments=with_stored(snapshots.moments, table.stored, sdts),
+                arrivals=arrivals,
+            ),
         )
         table.delete("due", due, [sdts])
         moments = fill(_AS_MOMENTS, sdts=sdts.id, due=due)

@@ -26,6 +26,26 @@ class Entity:
     payload: list[str] = field(default_factory=list)
     staged: list[dict[str, str]] = field(default_factory=list)
     """For each of `reads`, its name for those of the columns that it calls otherwise."""
+    inputs: dict[str, list[str]] = field(default_factory=dict)
+    """The inputs of each hash that no stage makes."""
+    pointers: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By table that a PIT or bridge reads: the columns that name a row there, and their names there."""
+
+    @classmethod
+    def of(cls, model: Model, name: str) -> "Entity":
+        """What another model has noted. One that calls no vault macro has no kind."""
+        return cls(**model.notes(name).get(ENTITY, {"kind": ""}))
+
+    @property
+    def is_derived(self) -> bool:
+        return self.kind in ("pit", "bridge", "ref_table")
+
+    @property
+    def rehash_columns(self) -> set[str]:
+        """Those that a rehash may have added to a satellite, in lower case."""
+        hashes = [*(() if self.kind == "ref_sat_v0" else self.keys), self.hashdiff]
+        added = [f"{name}_{suffix}" for name in hashes if name for suffix in ("new", "deprecated")]
+        return _folded(added) - _folded(self.payload)
 
     def staged_as(self, column: str, source: int = 0) -> str:
         return (self.staged[source] if self.staged else {}).get(column, column)
@@ -48,6 +68,16 @@ def parents(entities: Mapping[str, Entity], name: str, column: str) -> list[str]
         return [other for other, it in others.items() if _folded(it.keys) == _folded(child.keys)]
     named = [other for other, it in others.items() if it.keys[0].lower() == column.lower()]
     return named or [other for other, it in others.items() if it.origins(it.keys[0]) & child.origins(column)]
+
+
+def children(entities: Mapping[str, Entity], name: str) -> list[tuple[str, str]]:
+    """Each link or satellite that refers to a hub or link, with the column by which it does."""
+    return [
+        (child, column)
+        for child, it in entities.items()
+        for column in it.references
+        if name in parents(entities, child, column)
+    ]
 
 
 def _folded(names: list[str]) -> set[str]:

@@ -1,6 +1,6 @@
 """What must hold in every vault, checked from what its models declare."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,6 +22,7 @@ _REFERS = template("NOT :key IN (:zero, :full)")
 _WRONG = template(":ghost = 0 AND :stored IS DISTINCT FROM :computed")
 _IS_KNOWN = template("NOT :value IS NULL")
 _SAMPLE = template("SELECT f.*, COUNT(*) OVER () FROM :found AS f LIMIT 3")
+_DIFFER = "hashes differ from those of their inputs"
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,23 @@ class Checker:
     def __init__(self, model: Model, entities: Mapping[str, Entity]) -> None:
         self._model, self._entities, self._lists = model, entities, Lists(model.warehouse)
         self._stored = cache(lambda name: Stored(model, name))
+        self.tables = sorted(name for name, entity in entities.items() if entity.keys or entity.is_derived)
+        """The models that can be checked. The others only present these."""
 
     def check(self, name: str) -> list[Finding]:
         findings: list[Finding] = []
         try:
             table = self._stored(name)
-            for run in (self._unique, self._orphans, self._key, self._hashdiff):
+            if not self._keys(table):
+                return [Finding(name, "unique keys", "skipped", "Its hub is not built by ref_hub.")]
+            for run in (
+                self._unique,
+                self._orphans,
+                self._pointers,
+                self._key,
+                self._dimension,
+                self._hashdiff,
+            ):
                 findings += run(table)
         except NotBuiltError as error:
             findings.append(Finding(name, "built", "skipped", str(error)))
@@ -57,8 +69,12 @@ class Checker:
         shown = "; ".join(", ".join(map(_shown, row[:-1])) for row in rows)
         return Finding(table.name, check, "failed", f"{int(rows[0][-1]):,} {problem}, such as: {shown}")
 
+    def _keys(self, table: Stored) -> list[str]:
+        """A reference table has those of its hub."""
+        return table.entity.keys or Entity.of(self._model, table.entity.reads[0]).keys
+
     def _identity(self, table: Stored) -> list[Column]:
-        names = [*table.entity.keys, *table.entity.unique_by]
+        names = [*self._keys(table), *table.entity.unique_by]
         sequence = [SEQUENCE] if table.entity.unique_by and SEQUENCE in table.columns else []
         return unique(table.columns[name] for name in (*names, *sequence))
 
@@ -71,30 +87,55 @@ class Checker:
         yield self._finding(table, "unique keys", found, "keys are stored more than once")
 
     def _orphans(self, table: Stored) -> Iterator[Finding]:
-        hasher, is_reference = hasher_of(self._model), table.entity.kind == "ref_sat_v0"
-        for name in table.entity.references:
-            check, column = f"no orphans in {name}", table.columns[name]
-            if not (names := parents(self._entities, table.name, name)):
+        entity = table.entity
+        is_reference = entity.kind in ("ref_sat_v0", "ref_table")
+        for names in [self._keys(table)] if is_reference else [[name] for name in entity.references]:
+            found = entity.reads[:1] if entity.is_derived else parents(self._entities, table.name, names[0])
+            if not found:
+                check = f"no orphans in {', '.join(names)}"
                 yield Finding(table.name, check, "skipped", "No hub or link has this key.")
                 continue
-            # A stage without ghost rows gives its hub none to refer to.
-            refers = fill(_REFERS, key=column.of("t"), zero=hasher.ghost("0"), full=hasher.ghost("f"))
-            keys = [table.columns[key] for key in table.entity.keys]
-            tests = [self._is_known(keys) if is_reference else refers]
-            for parent in map(self._stored, names):
-                same = (
-                    self._lists.equal(keys, "p", "t", nullable=True)
-                    if is_reference
-                    else fill(
-                        _EQUAL, left=parent.columns[parent.entity.keys[0]].of("p"), right=column.of("t")
-                    )
-                )
-                tests.append(fill(_ABSENT, parent=parent.relation.node, same=same))
-            problem = f"rows refer to a key that {' and '.join(names)} lacks"
-            yield self._finding(table, check, self._rows(table, all_of(tests)), problem)
+            theirs = {it: names if is_reference else self._entities[it].keys for it in found}
+            yield self._absent(table, names, theirs, is_reference=is_reference)
 
-    def _is_known(self, keys: Sequence[Column]) -> Node:
-        return any_of(fill(_IS_KNOWN, value=key.of("t")) for key in keys)
+    def _pointers(self, table: Stored) -> Iterator[Finding]:
+        for name, columns in table.entity.pointers.items():
+            yield self._absent(table, list(columns), {name: list(columns.values())})
+
+    def _absent(
+        self, table: Stored, names: list[str], theirs: Mapping[str, list[str]], *, is_reference: bool = False
+    ) -> Finding:
+        """Look for rows whose values of `names` are in none of these tables, under these names."""
+        columns, hasher = [table.columns[name] for name in names], hasher_of(self._model)
+        if is_reference:
+            tests = [any_of(fill(_IS_KNOWN, value=column.of("t")) for column in columns)]
+        else:
+            # A stage without ghost rows gives its hub none to refer to.
+            tests = [fill(_REFERS, key=columns[0].of("t"), zero=hasher.ghost("0"), full=hasher.ghost("f"))]
+        for name, its in theirs.items():
+            parent = self._stored(name)
+            same = (
+                self._lists.equal(columns, "p", "t", nullable=True)
+                if is_reference
+                else all_of(
+                    fill(_EQUAL, left=parent.columns[other].of("p"), right=column.of("t"))
+                    for column, other in zip(columns, its, strict=True)
+                )
+            )
+            tests.append(fill(_ABSENT, parent=parent.relation.node, same=same))
+        check = f"no orphans in {', '.join(names)}"
+        problem = f"rows refer to a key that {' and '.join(theirs)} lacks"
+        return self._finding(table, check, self._rows(table, all_of(tests)), problem)
+
+    def _wrong(self, table: Stored, name: str, computed: Node) -> Node:
+        return fill(
+            _WRONG, ghost=table.ghost_number("t"), stored=table.columns[name].of("t"), computed=computed
+        )
+
+    def _dimension(self, table: Stored) -> Iterator[Finding]:
+        for name, texts in table.entity.inputs.items() if table.entity.kind == "pit" else ():
+            wrong = self._wrong(table, name, hasher_of(self._model).hash(table.inputs(texts, "t")))
+            yield self._finding(table, f"{name} recomputes", self._rows(table, wrong), _DIFFER)
 
     def _key(self, table: Stored) -> Iterator[Finding]:
         entity = table.entity
@@ -108,10 +149,7 @@ class Checker:
             if (inputs := self._key_inputs(table, source, hubs)) is None:
                 yield Finding(table.name, check, "skipped", "Not all of its inputs are stored in the vault.")
                 return
-            stored = table.columns[key].of("t")
-            tests.append(
-                fill(_WRONG, ghost=table.ghost_number("t"), stored=stored, computed=hasher.hash(inputs))
-            )
+            tests.append(self._wrong(table, key, hasher.hash(inputs)))
         found = self._rows(table, all_of(tests))
         for number, (name, hub) in enumerate(hubs.items()):
             alias = f"h{number}"
@@ -119,7 +157,7 @@ class Checker:
                 _EQUAL, left=hub.columns[hub.entity.keys[0]].of(alias), right=table.columns[name].of("t")
             )
             join(found, hub.relation.node, alias, same, left=False)
-        yield self._finding(table, check, found, "hashes differ from those of their inputs")
+        yield self._finding(table, check, found, _DIFFER)
 
     def _hubs(self, table: Stored) -> dict[str, Stored]:
         found = {name: parents(self._entities, table.name, name) for name in table.entity.foreign_keys}
@@ -141,12 +179,15 @@ class Checker:
 
     def _hashdiff(self, table: Stored) -> Iterator[Finding]:
         entity = table.entity
-        if not (name := entity.hashdiff) or entity.kind == "cdc_sat":  # that one is made from its payload
+        if entity.kind == "extended_tracking_sat":
+            yield Finding(
+                table.name, f"{entity.unique_by[-1]} recomputes", "skipped", "It stores no payload."
+            )
+        if not (name := entity.hashdiff):
             return
         if (texts := table.own_inputs(name)) is None:
-            yield Finding(
-                table.name, f"{name} covers the payload", "skipped", "Its stage does not list its inputs."
-            )
+            for check in ("covers the payload", "recomputes"):
+                yield Finding(table.name, f"{name} {check}", "skipped", "Its stage does not list its inputs.")
             return
         attributes = entity.unique_by[1:]
         hashed = {text.lower() for text in texts if not text.startswith("!")}
@@ -163,9 +204,7 @@ class Checker:
             return
         group = [table.columns[column] for column in (entity.keys[0], *attributes)] if attributes else []
         rows, computed = table.hashdiffs(name, texts, group)
-        wrong = fill(
-            _WRONG, ghost=table.ghost_number("t"), stored=table.columns[name].of("t"), computed=computed
-        )
+        wrong = self._wrong(table, name, computed)
         problem = "hashdiffs differ from those of their payload"
         yield self._finding(table, f"{name} recomputes", self._rows(table, wrong, rows), problem)
 

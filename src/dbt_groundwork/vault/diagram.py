@@ -10,7 +10,7 @@ _HEIGHT, _ROW, _GAP, _LETTER, _MARGIN = 40, 52, 70, 8, 16
 
 
 def _role(entity: Entity) -> str:
-    if entity.kind in ("pit", "bridge", "ref_table"):
+    if entity.is_derived:
         return "derived"
     return next((role for role in ("hub", "link") if entity.kind.endswith(role)), "satellite")
 
@@ -22,14 +22,15 @@ class Diagram:
             for name in sorted(entities)
             if entities[name].kind not in ("end_dated", "snapshots")
         }
+        self._behind = {name: it.reads[0] for name, it in entities.items() if it.kind == "end_dated"}
         self.edges = {name: self._targets(name, it) for name, it in self.entities.items()}
 
     def _targets(self, name: str, entity: Entity) -> list[str]:
-        if _role(entity) == "derived":
-            return [other for other in entity.reads[:1] if other in self.entities]
-        return list(
-            dict.fromkeys(it for key in entity.references for it in parents(self.entities, name, key))
-        )
+        if entity.is_derived:
+            found = [self._behind.get(other, other) for other in entity.reads]
+        else:
+            found = [other for key in entity.references for other in parents(self.entities, name, key)]
+        return [other for other in dict.fromkeys(found) if other in self.entities]
 
     def mermaid(self) -> str:
         ids = {name: f"n{number}" for number, name in enumerate(self.entities)}
@@ -37,25 +38,21 @@ class Diagram:
         for name, entity in self.entities.items():
             label = "".join(one if one.isalnum() or one in "_ " else f"#{ord(one)};" for one in name)
             lines.append(f'  {ids[name]}["{label}"]:::{_role(entity)}')
-        lines += [f"  {ids[name]} --> {ids[to]}" for name, targets in self.edges.items() for to in targets]
+        for name, targets in self.edges.items():
+            arrow = "-.->" if self.entities[name].is_derived else "-->"
+            lines += [f"  {ids[name]} {arrow} {ids[to]}" for to in targets]
         lines += [f"  classDef {role} fill:{fill},stroke:#444,color:#111" for role, fill in _FILLS.items()]
         return "\n".join(lines) + "\n"
 
     def _places(self) -> dict[str, tuple[int, float]]:
-        """Each table's column and row: links' satellites, links, hubs, and hubs' satellites."""
-        cores = {
-            role: [it for it in self.entities if _role(self.entities[it]) == role] for role in ("hub", "link")
-        }
+        """Columns and rows. From the left: links' satellites, links, hubs, their satellites, the derived."""
+        by_role = {role: [it for it in self.entities if _role(self.entities[it]) == role] for role in _FILLS}
         places: dict[str, tuple[int, float]] = {}
 
         def stack(names: list[str], column: int, outer: int) -> int:
             row = 0
             for name in names:
-                around = [
-                    it
-                    for it, targets in self.edges.items()
-                    if targets[:1] == [name] and it not in cores["link"]
-                ]
+                around = [it for it in by_role["satellite"] if self.edges[it][:1] == [name]]
                 places.update({it: (outer, row + at) for at, it in enumerate(around)})
                 places[name] = column, row + max(len(around) - 1, 0) / 2
                 row += max(len(around), 1)
@@ -65,11 +62,13 @@ class Diagram:
             rows = [places[hub][1] for hub in self.edges[link] if hub in places]
             return sum(rows) / max(len(rows), 1)
 
-        last = stack(cores["hub"], 2, 3)
-        stack(sorted(cores["link"], key=pull), 1, 0)
-        places.update(
-            {it: (3, last + at) for at, it in enumerate([it for it in self.entities if it not in places])}
-        )
+        last = stack(by_role["hub"], 2, 3)
+        last_link = stack(sorted(by_role["link"], key=pull), 1, 0)
+        loose = [it for it in by_role["satellite"] if it not in places]
+        places.update({it: (3, last + at) for at, it in enumerate(loose)})
+        # Each on a row of its own, along which its lines pass no other table.
+        below = max(last + len(loose), last_link)
+        places.update({it: (4, below + at) for at, it in enumerate(by_role["derived"])})
         return places
 
     def svg(self) -> str:
@@ -92,7 +91,11 @@ class Diagram:
                 (x1, y1), (x2, y2) = sorted((corners[name], corners[target]))
                 x1, y1, y2 = x1 + width, y1 + _HEIGHT / 2, y2 + _HEIGHT / 2
                 curve = f"M{x1:g} {y1:g} C{x1 + _GAP / 2:g} {y1:g} {x2 - _GAP / 2:g} {y2:g} {x2:g} {y2:g}"
-                SubElement(root, "path", d=curve, fill="none", stroke="#777")
+                line = SubElement(root, "path", d=curve, fill="none", stroke="#777")
+                if self.entities[name].is_derived:
+                    lane = x1 + 8 + 7 * (places[name][1] % 8)
+                    line.set("d", f"M{x2:g} {y2:g} H{lane:g} V{y1 + _HEIGHT / 4:g} H{x1:g}")
+                    line.attrib.update({"stroke": "#8561c5", "stroke-dasharray": "4 3"})
         for name, (x, y) in corners.items():
             box, middle = SubElement(root, "g", transform=f"translate({x:g} {y:g})"), f"{width / 2:g}"
             fill = _FILLS[_role(self.entities[name])]

@@ -6,6 +6,7 @@ from dbt_groundwork.loading import Load, Model
 from dbt_groundwork.sql import Column, Node, fill, template
 from dbt_groundwork.sql.templates import Value
 from dbt_groundwork.vault.casing import cased_view
+from dbt_groundwork.vault.catalog import Entity
 from dbt_groundwork.vault.lineage import SEQUENCE
 from dbt_groundwork.vault.lists import Lists, unique
 from dbt_groundwork.vault.settings import Settings
@@ -39,7 +40,11 @@ def end_dated(
     keys, ldts = [columns[name] for name in key_names], columns[spec.src_ldts]
     first = [*keys, *([columns[spec.hashdiff]] if spec.hashdiff else []), columns[spec.src_rsrc], ldts]
     attributes = [columns[name] for name in spec.ma_attribute] if isinstance(spec, MaSatV1) else []
-    rest = unique([*first, *attributes, *columns])[len(first) :]
+    # PostgreSQL would not let a rehash drop its work columns while a view reads them.
+    passing = Entity.of(model, satellite).rehash_columns
+    rest = unique([*first, *attributes, *(it for it in columns if it.name.lower() not in passing)])[
+        len(first) :
+    ]
     if isinstance(spec, SatV1) and not spec.include_payload:
         rest = []
     name = model.warehouse.name(spec.ledts_alias)

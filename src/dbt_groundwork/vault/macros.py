@@ -7,7 +7,7 @@ from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Load, Mode, Model
 from dbt_groundwork.vault import specs
 from dbt_groundwork.vault.as_of import Snapshots
-from dbt_groundwork.vault.bridge import load_bridge
+from dbt_groundwork.vault.bridge import bridge_entity, load_bridge
 from dbt_groundwork.vault.catalog import Entity, declare
 from dbt_groundwork.vault.change_log import load_change_log
 from dbt_groundwork.vault.effectivity import load_effectivity
@@ -16,7 +16,7 @@ from dbt_groundwork.vault.firsts import Firsts, load_firsts, renames
 from dbt_groundwork.vault.lineage import STAGE, note_of
 from dbt_groundwork.vault.multi_active import load_multi_active
 from dbt_groundwork.vault.persistent import load_stage
-from dbt_groundwork.vault.pit import load_pit, retire
+from dbt_groundwork.vault.pit import load_pit, pit_entity, retire
 from dbt_groundwork.vault.recipes import recipe_of
 from dbt_groundwork.vault.ref_tables import load_ref_table
 from dbt_groundwork.vault.satellites import load_satellite
@@ -199,6 +199,7 @@ def cdc_sat(model: Model, spec: specs.CdcSat) -> Load | None:
         [ldts],
         hashdiff=spec.hashdiff_alias,
         payload=payload,
+        inputs={spec.hashdiff_alias: payload},
     )
     return load_change_log(model, spec) if declare(model, entity) else None
 
@@ -261,29 +262,24 @@ def ref_table(model: Model, spec: specs.RefTable) -> Load | None:
                 "ref_table(): 'snapshot_relation' is required when historized is 'snapshot'."
             )
         reads.append(spec.snapshot_relation)
-    return load_ref_table(model, spec) if declare(model, Entity("ref_table", reads)) else None
+    moment = Settings(model).text("sdts_alias") if spec.historized == "snapshot" else spec.src_ldts
+    entity = Entity("ref_table", reads, unique_by=[moment])
+    return load_ref_table(model, spec) if declare(model, entity) else None
 
 
 @_takes(specs.Pit)
 def pit(model: Model, spec: specs.Pit) -> Load | None:
-    reads = [spec.tracked_entity, *spec.sat_names, spec.snapshot_relation]
-    return (
-        load_pit(model, spec)
-        if declare(model, Entity("pit", reads, [spec.hashkey], unique_by=[spec.sdts]))
-        else None
-    )
+    return load_pit(model, spec) if declare(model, pit_entity(model, spec)) else None
 
 
 @_takes(specs.Bridge)
 def bridge(model: Model, spec: specs.Bridge) -> Load | None:
-    walked = [name for hop in spec.walk for name in (hop.link, hop.eff_sat) if name]
-    entity = Entity("bridge", [spec.hub, *walked, spec.snapshot_relation])
-    return load_bridge(model, spec) if declare(model, entity) else None
+    return load_bridge(model, spec) if declare(model, bridge_entity(spec)) else None
 
 
 @_takes(ControlSnapV0)
 def control_snap_v0(model: Model, spec: ControlSnapV0) -> Load | None:
-    return load_days(model, spec) if declare(model, Entity("snapshots", [])) else None
+    return load_days(model, spec) if declare(model, Entity("snapshots", [], [spec.sdts_alias])) else None
 
 
 @_takes(ControlSnapV1)

@@ -2,9 +2,11 @@
 
 from dbt_groundwork.loading import Load, Model
 from dbt_groundwork.sql import Column, Kind, Node, fill, literal, template, union_all
-from dbt_groundwork.vault.as_of import Snapshots, Timeline, join
+from dbt_groundwork.vault.as_of import Snapshots, Timeline, join, with_stored
+from dbt_groundwork.vault.catalog import Entity
 from dbt_groundwork.vault.hashes import Input, hasher_of
 from dbt_groundwork.vault.lists import Lists
+from dbt_groundwork.vault.recipes import recipe_of
 from dbt_groundwork.vault.settings import Settings
 from dbt_groundwork.vault.specs import Pit
 from dbt_groundwork.vault.table import Table
@@ -26,12 +28,43 @@ _DUE_PAIRS = template("""
     JOIN moments AS m ON m.gw_stored = 1 AND m.gw_moment >= a.gw_since
 """)
 _IS_DUE = template("s.:key IN (SELECT p.:key FROM :pairs AS p)")
+_STRAYS = template("""
+    SELECT DISTINCT t.:key FROM :stored AS t
+    WHERE :adopting AND NOT EXISTS (SELECT 1 FROM :entity AS e WHERE e.:key = t.:key)
+""")
 _ROWS = template("SELECT :items FROM :pairs AS p")
 _OR_GHOST = template("COALESCE(:value, :ghost)")
 _TYPE, _MOMENT = template("p.gw_type"), template("p.gw_moment")
 _RETIRED = template(
     "DELETE FROM :pit AS t WHERE NOT EXISTS (SELECT 1 FROM :moments AS m WHERE m.gw_moment = t.:sdts)"
 )
+
+
+def pit_entity(model: Model, spec: Pit) -> Entity:
+    pointers = {name: _pointer(model, spec, name) for name in spec.sat_names}
+    kind = [f"!{spec.pit_type}" if _hashes_mark(model, spec) else "type"] if spec.pit_type else []
+    return Entity(
+        "pit",
+        [spec.tracked_entity, *spec.sat_names, spec.snapshot_relation],
+        [spec.hashkey],
+        unique_by=[spec.sdts],
+        inputs={spec.dimension_key: [*kind, spec.hashkey, spec.sdts]},
+        pointers={spec.tracked_entity: {spec.hashkey: spec.hashkey}, **pointers},
+    )
+
+
+def _pointer(model: Model, spec: Pit, satellite: str) -> dict[str, str]:
+    """The PIT's names for a satellite's key and load time, with the satellite's own."""
+    limit = model.warehouse.max_name_bytes
+    return {
+        f"{prefix}_{satellite}".encode()[:limit].decode(errors="ignore"): column
+        for prefix, column in (("hk", spec.hashkey), (spec.ldts, spec.ldts))
+    }
+
+
+def _hashes_mark(model: Model, spec: Pit) -> bool:
+    """Whether a constant type is hashed with its exclamation mark."""
+    return (spec.pit_type or "").startswith("!") and recipe_of(model).traits.hashes_pit_mark
 
 
 def load_pit(model: Model, spec: Pit) -> Load:
@@ -43,13 +76,9 @@ def load_pit(model: Model, spec: Pit) -> Load:
     items = _identifiers(model, spec, key, sdts)
     for number, satellite in enumerate(satellites):
         ghosts = (hasher_of(model).ghost("0"), settings.ends_of_time(satellite.ldts.type)[0])
-        for prefix, column, ghost in zip(
-            ("hk", spec.ldts), (*satellite.keys, satellite.ldts), ghosts, strict=True
-        ):
+        names = _pointer(model, spec, satellite.name)
+        for name, column, ghost in zip(names, (*satellite.keys, satellite.ldts), ghosts, strict=True):
             value = column.of(f"s{number}")
-            name = f"{prefix}_{satellite.name}".encode()[: model.warehouse.max_name_bytes].decode(
-                errors="ignore"
-            )
             value = fill(_OR_GHOST, value=value, ghost=ghost) if spec.refer_to_ghost_records else value
             items.append((value, lists.new(name, column)))
     feeds = [entity.feed, *(it.feed for it in satellites), snapshots.feed]
@@ -73,12 +102,17 @@ def load_pit(model: Model, spec: Pit) -> Load:
         )
         pairs = fill(
             _DUE_PAIRS,
-            moments=snapshots.beside(table.stored),
+            moments=with_stored(snapshots.moments, table.stored, sdts),
             key=key.id,
             arrivals=arrivals,
             entities=entities,
         )
         pairs = loader.work("pairs", pairs)
+        # After a rehash the entity has other keys, which would otherwise be stored beside the old.
+        strays = fill(
+            _STRAYS, key=key.id, stored=table.stored, adopting=loader.adopting, entity=entity.relation.node
+        )
+        table.delete("strays", strays, [key])
         due = fill(_IS_DUE, key=key.id, pairs=pairs)
     else:
         pairs = fill(_ALL_PAIRS, entities=entities, moments=snapshots.moments)
@@ -98,8 +132,7 @@ def _identifiers(model: Model, spec: Pit, key: Column, sdts: Column) -> list[tup
     inputs: list[Input] = [(key.of("p"), key.kind), (fill(_MOMENT), sdts.kind)]
     if spec.pit_type:
         items.append((fill(_TYPE), lists.new("type", text)))
-        with_mark = spec.pit_type.startswith("!") and hasher.recipe.traits.hashes_pit_mark
-        inputs.insert(0, (literal(spec.pit_type) if with_mark else fill(_TYPE), Kind.TEXT))
+        inputs.insert(0, (literal(spec.pit_type) if _hashes_mark(model, spec) else fill(_TYPE), Kind.TEXT))
     if spec.custom_rsrc:
         name = Settings(model).text("rsrc_alias")
         items.append((model.warehouse.cast(literal(spec.custom_rsrc), text), lists.new(name, text)))

@@ -1,9 +1,12 @@
 """Reference tables: a reference hub with its satellites' values, as of one or many times."""
 
+from collections.abc import Sequence
+
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Load, Model
 from dbt_groundwork.sql import Column, Node, fill, literal, template, union_all
-from dbt_groundwork.vault.as_of import Snapshots, Timeline, join
+from dbt_groundwork.vault.as_of import Snapshots, Timeline, join, with_stored
+from dbt_groundwork.vault.catalog import Entity
 from dbt_groundwork.vault.lineage import SEQUENCE
 from dbt_groundwork.vault.lists import Lists
 from dbt_groundwork.vault.settings import Settings
@@ -25,11 +28,12 @@ def load_ref_table(model: Model, spec: RefTable) -> Load:
     lists, settings = Lists(model.warehouse), Settings(model)
     columns = model.columns(model.ref(spec.ref_hub))
     rsrc = columns[spec.src_rsrc]
-    names = [it.name for it in columns if it not in (columns[spec.src_ldts], rsrc)]
+    carried = [it for it in columns if it not in (columns[spec.src_ldts], rsrc)]
+    # The hub's additional columns are no part of its key.
+    names = Entity.of(model, spec.ref_hub).keys or [it.name for it in carried]
     hub = Timeline(model, spec.ref_hub, names, spec.src_ldts)
     satellites = []
     for name in spec.ref_satellites:
-        # The hub's additional columns are no part of its key.
         shared = [key for key in names if key in model.columns(model.ref(name))] or names
         satellites.append(Timeline(model, name, shared, spec.src_ldts, settings.text("ledts_alias")))
     feeds = [hub.feed, *(it.feed for it in satellites)]
@@ -46,10 +50,12 @@ def load_ref_table(model: Model, spec: RefTable) -> Load:
             fill(_LOAD_TIMES, ldts=it.ldts.id, satellite=it.relation.node, end=end) for it in satellites
         )
         moments, moment = fill(_MOMENTS[spec.historized], times=times), hub.ldts
+    if model.incremental:
+        moments = with_stored(moments, model.this.node, moment)
 
-    items: list[tuple[Node, Column]] = [(key.of("h"), key) for key in hub.keys]
+    items: list[tuple[Node, Column]] = [(column.of("h"), column) for column in carried]
     items += [(fill(_MOMENT), moment), (rsrc.of("h"), rsrc)]
-    payloads = [_payload(it, spec.ref_satellites[it.name], rsrc, settings) for it in satellites]
+    payloads = [_payload(model, it, spec.ref_satellites[it.name], [*carried, rsrc]) for it in satellites]
     for number, payload in enumerate(payloads):
         for column in payload:
             if any(column.name.lower() == taken.name.lower() for _, taken in items):
@@ -81,10 +87,11 @@ def load_ref_table(model: Model, spec: RefTable) -> Load:
     return table.finish(rows)
 
 
-def _payload(satellite: Timeline, picked: Picked, rsrc: Column, settings: Settings) -> list[Column]:
+def _payload(model: Model, satellite: Timeline, picked: Picked, of_hub: Sequence[Column]) -> list[Column]:
     if picked.include is not None:
         return [satellite.columns[name] for name in picked.include]
-    technical = map(satellite.columns.get, (rsrc.name, settings.text("is_current_col_alias"), SEQUENCE))
-    left_out = {*satellite.keys, satellite.ldts, satellite.ledts, *technical}
+    technical = [*(it.name for it in of_hub), *Entity.of(model, satellite.name).rehash_columns]
+    technical += [Settings(model).text("is_current_col_alias"), SEQUENCE]
+    left_out = {satellite.ldts, satellite.ledts, *map(satellite.columns.get, technical)}
     left_out.update(satellite.columns[name] for name in picked.exclude)
     return [column for column in satellite.columns if column not in left_out]

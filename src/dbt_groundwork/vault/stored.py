@@ -6,7 +6,7 @@ from typing import Any
 
 from dbt_groundwork.loading import Model
 from dbt_groundwork.sql import Column, Kind, Node, fill, literal, template
-from dbt_groundwork.vault.catalog import ENTITY, Entity
+from dbt_groundwork.vault.catalog import Entity
 from dbt_groundwork.vault.hashes import Form, Input, hasher_of
 from dbt_groundwork.vault.lineage import STAGE
 from dbt_groundwork.vault.lists import Lists
@@ -29,14 +29,16 @@ class Stored:
         self._model, self._settings, self._lists = model, Settings(model), Lists(model.warehouse)
         self.name, self.relation = name, model.ref(name)
         self.columns = model.columns(self.relation)
-        self.entity = Entity(**model.notes(name).get(ENTITY, {"kind": ""}))
+        self.entity = Entity.of(model, name)
 
     @cached_property
     def ldts(self) -> Column:
         return self.columns[self.entity.ldts or self._settings.text("ldts_alias")]
 
     def ghost_number(self, table: str) -> Node:
-        """1 for the unknown row, 2 for the error row, else 0."""
+        """1 for the unknown row, 2 for the error row, else 0. A derived table has neither."""
+        if self.entity.is_derived:
+            return literal(0)
         beginning, end = self._settings.ends_of_time(self.ldts.type)
         rsrc = self.columns[self.entity.rsrc or self._settings.text("rsrc_alias")]
         unknown = self._settings.ghost_sources()[0]
@@ -64,6 +66,8 @@ class Stored:
 
     def own_inputs(self, column: str, source: int = 0) -> list[str] | None:
         """The value strings of a hash's inputs, with columns under the names that they have here."""
+        if column in self.entity.inputs:
+            return self.entity.inputs[column]
         hashed = self.hashed(column, source)
         renamed = self.entity.staged[source] if self.entity.staged else {}
         own = {its.lower(): name for name, its in renamed.items()}
@@ -104,6 +108,9 @@ class Stored:
 
     def _was_zoneless(self, name: str) -> bool:
         """Whether the stage added the column's time zone, which it does after hashing."""
+        if self.entity.kind == "cdc_sat":  # it stages its log itself
+            log = self._model.columns(self._model.ref(self.entity.reads[0]))
+            return name in log and log[name].kind is Kind.TIMESTAMP
         if not (stage := self._stage(0)):
             return False
         declared = stage["derived"].get(name.lower(), name)

@@ -48,6 +48,9 @@ class NhSatellite(Entry):
     business_keys: Names = ()
 
 
+Child = Satellite | MaSatellite | NhSatellite
+
+
 class Config(Lenient):
     overwrite_hash_values: bool = False
     drop_old_values: bool | None = None

@@ -12,6 +12,7 @@ from dbt_groundwork.vault.hashes import Input, hasher_of
 from dbt_groundwork.vault.lists import Lists
 from dbt_groundwork.vault.recipes import DIGITS
 from dbt_groundwork.vault.rehash import specs
+from dbt_groundwork.vault.rehash.guard import Guard
 from dbt_groundwork.vault.stored import Stored
 
 _SET = template("UPDATE :table AS t SET :name = :value WHERE TRUE")
@@ -40,24 +41,38 @@ class Rehash:
         self._filled: dict[str, list[Column]] = {}
 
     def run(self, entries: Sequence[specs.Entry], overwrite: bool, drop_old: bool) -> None:
+        final = {
+            it.name
+            for it in entries
+            if (overwrite if it.overwrite_hash_values is None else it.overwrite_hash_values)
+        }
+        guard = Guard(self._model, final)
+        for entry in entries:
+            guard.check(entry)
         for entry in entries:
             self._fill(entry)
             self._say(
                 f"{entry.name}: computed {', '.join(f'{it.name}_new' for it in self._filled[entry.name])}"
             )
-        chosen = [
-            (Stored(self._model, it.name), self._filled[it.name])
-            for it in entries
-            if (overwrite if it.overwrite_hash_values is None else it.overwrite_hash_values)
-        ]
+        chosen = [Stored(self._model, name) for name in self._filled if name in final]
+        waiting = {table.name: guard.waiting(table) if drop_old else [] for table in chosen}
         with self._model.session.transaction():
-            spare = [(table, it) for table, olds in chosen for it in self._change_over(table, olds, drop_old)]
+            spare = [
+                (table, column)
+                for table in chosen
+                for column in self._change_over(table, drop_old and not waiting[table.name])
+            ]
         # DuckDB cannot drop a column in the transaction that updated its table.
         with self._model.session.transaction():
             for table, column in spare:
                 self._drop(table, column)
-        for table, _ in chosen:
+        for table in chosen:
             self._say(f"{table.name}: now has the new hashes")
+            if children := waiting[table.name]:
+                self._model.say(
+                    f"{table.name}: its old hashes are kept in _deprecated columns, without which these "
+                    f"could not be rehashed: {', '.join(children)}. Rehash them next."
+                )
 
     def _execute(self, statement: Node | str) -> None:
         self._model.session.execute(
@@ -86,7 +101,7 @@ class Rehash:
         elif isinstance(entry, specs.Link):
             self._fill_link(table, entry)
         else:
-            assert isinstance(entry, specs.Satellite | specs.MaSatellite | specs.NhSatellite)
+            assert isinstance(entry, specs.Child)
             if table.entity.kind != "ref_sat_v0":
                 self._fill_parent_key(table, entry.hashkey[0], entry.parent_entity, entry.business_keys)
             if not isinstance(entry, specs.NhSatellite):
@@ -195,11 +210,11 @@ class Rehash:
         self._filled[table.name].append(old)
         return new
 
-    def _change_over(self, table: Stored, olds: Sequence[Column], drop_old: bool) -> list[Column]:
+    def _change_over(self, table: Stored, drop_old: bool) -> list[Column]:
         """Returns the columns that are left to drop."""
         warehouse, relation = self._warehouse, table.relation
         spare, copies = [], []
-        for old in olds:
+        for old in self._filled[table.name]:
             new, former = table.columns[f"{old.name}_new"], self._suffixed(old, "deprecated")
             if stale := table.columns.get(former.name):
                 self._drop(table, stale)
