@@ -1,11 +1,13 @@
-"""`to_stg_layer`, beside extracting each field and keeping the latest row of each key.
+"""`to_stg_layer`, beside extracting each field and keeping the latest row of each key: the time in SQL.
 
-debezium_stg runs only on Snowflake, so the baseline is its method in this engine's SQL. It applies none
-of the rules for order, redelivery or large values, and the events here need none.
+debezium_stg runs only on Snowflake, so the baseline is its method in this engine's SQL: skip `{}`, extract
+each field by its own path, order by `ts_ms` and the row id, and flag a deleted key's last write. It applies
+none of the rules for order, redelivery or large values, and the events here need none.
 """
 
-from benchmarks.harness import same_rows, timed_dbt
+from benchmarks.harness import Stopwatch, same_rows
 from tests.cdc.support import CUSTOMERS, call
+from tests.support.direct import DirectProject
 
 EVENTS_PER_KEY = 5
 COLUMNS = "id, name, email, born, balance, updated_at"
@@ -41,16 +43,29 @@ _EVENTS = """
     ) AS changes
 """
 _BASELINE = """
-    SELECT id, name, email, born, balance, updated_at, is_deleted, snowpipe_loaded_at, rolling_row_id FROM (
-        SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY ts_ms DESC, rolling_row_id DESC) AS place FROM (
-            SELECT CAST(COALESCE({after[id]}, {before_id}) AS BIGINT) AS id, {after[name]} AS name,
-                {after[email]} AS email, DATE '1970-01-01' + CAST({after[born]} AS INT) AS born,
-                CAST({unscaled} * 0.01 AS NUMERIC(12, 2)) AS balance,
-                CAST({after[updated_at]} AS TIMESTAMPTZ) AS updated_at, {op} = 'd' AS is_deleted,
-                CAST({ts_ms} AS BIGINT) AS ts_ms, snowpipe_loaded_at, rolling_row_id
-            FROM {{{{ source('raw', 'events') }}}}
-        ) AS events
-    ) AS ranked WHERE place = 1
+    WITH events AS (
+        SELECT CAST(COALESCE({after[id]}, {before_id}) AS BIGINT) AS id, {after[name]} AS name,
+            {after[email]} AS email, DATE '1970-01-01' + CAST({after[born]} AS INT) AS born,
+            CAST({unscaled} * 0.01 AS NUMERIC(12, 2)) AS balance,
+            CAST({after[updated_at]} AS TIMESTAMPTZ) AS updated_at, {op} = 'd' AS is_delete,
+            CAST({ts_ms} AS BIGINT) AS ts_ms, snowpipe_loaded_at, rolling_row_id
+        FROM {{{{ source('raw', 'events') }}}} WHERE record_content <> '{{}}'
+    ), latest AS (
+        SELECT * FROM (
+            SELECT *, ROW_NUMBER() OVER (
+                PARTITION BY id, is_delete ORDER BY ts_ms DESC, rolling_row_id DESC
+            ) AS place
+            FROM events
+        ) AS ranked WHERE place = 1
+    )
+    SELECT w.id, w.name, w.email, w.born, w.balance, w.updated_at, d.id IS NOT NULL AS is_deleted,
+        TIMESTAMP '1970-01-01' + d.ts_ms * INTERVAL '1 millisecond' AS deleted_at,
+        COALESCE(d.snowpipe_loaded_at, w.snowpipe_loaded_at) AS snowpipe_loaded_at,
+        COALESCE(d.rolling_row_id, w.rolling_row_id) AS rolling_row_id
+    FROM latest AS w
+    LEFT JOIN latest AS d ON d.id = w.id AND d.is_delete
+        AND (d.ts_ms, d.rolling_row_id) > (w.ts_ms, w.rolling_row_id)
+    WHERE NOT w.is_delete
 """
 _DIALECTS = {
     "duckdb": ("JSON", "(record_content ->> '$.{}')", ".", "CAST(CAST(from_base64({}) AS BIT) AS BIGINT)"),
@@ -95,26 +110,30 @@ def land(project, events, first, last):
     engine.execute("VACUUM ANALYZE raw.events" if engine.type == "postgres" else "CHECKPOINT")
 
 
-def check(project):
-    live = f"SELECT {COLUMNS}, rolling_row_id FROM analytics.{{}} WHERE NOT is_deleted"
-    same_rows(project.engine, live.format("ours"), live.format("baseline"))
-    deleted = "SELECT id FROM analytics.{} WHERE is_deleted"
-    same_rows(project.engine, deleted.format("ours"), deleted.format("baseline"))
+def check(engine):
+    same_rows(engine, "SELECT * FROM analytics.ours", "SELECT * FROM analytics.baseline")
 
 
 def run(bench):
     events = bench.pick(100_000, 2_000_000, 20_000_000)
     if bench.engine_type == "postgres" and bench.size == "large":
         return
-    with bench.project() as project:
+    with bench.project() as on_disk:
+        engine = on_disk.engine
+        project, watch = DirectProject(engine), Stopwatch(engine)
         project.model("ours", call("to_stg_layer", fields=CUSTOMERS))
         project.model("baseline", baseline(bench.engine_type), "table")
         land(project, events, 1, events)
-        bench.record("first build", "ours", timed_dbt(project, "run", "--select", "ours"))
-        bench.record("first build", "baseline", timed_dbt(project, "run", "--select", "baseline"))
-        check(project)
+        # Neither side pays for bringing the events into memory.
+        engine.execute(
+            "SELECT COUNT(record_content -> 'op'), COUNT(record_metadata -> 'key') FROM raw.events"
+        )
+        for side in ("baseline", "ours"):
+            bench.record("first build", side, watch.time(project.run, side))
+        check(engine)
         land(project, events, events + 1, events + events // 100)
-        bench.record("1% batch", "ours", timed_dbt(project, "run", "--select", "ours"))
-        bench.record("nothing new", "ours", timed_dbt(project, "run", "--select", "ours"))
-        timed_dbt(project, "run", "--select", "baseline")
-        check(project)
+        for case in ("1% batch", "nothing new"):
+            bench.record(case, "ours", watch.time(project.run, "ours"))
+        project.run("baseline")
+        check(engine)
+        engine.release()

@@ -4,12 +4,11 @@ On PostgreSQL, whole `dbt run`s beside datavault4dbt (`--peer datavault4dbt=PATH
 On DuckDB, the time in SQL beside the statements of datavault4sqlglot (`--peer datavault4sqlglot=PATH`).
 """
 
-import time
 from pathlib import Path
 
 import yaml
 
-from benchmarks.harness import Timing, same_rows, timed_dbt
+from benchmarks.harness import Stopwatch, same_rows, timed_dbt
 from benchmarks.tpch_vault import load, sqlglot_peer
 from tests.support.direct import DirectProject
 from tests.support.projects import DbtProject
@@ -87,26 +86,6 @@ def through_dbt(bench, ours, scale):
 
 def columns(engine, table):
     return engine.warehouse.columns(engine, engine.warehouse.relation(engine.database, engine.schema, table))
-
-
-class Stopwatch:
-    """Adds up the time that an engine spends in statements."""
-
-    def __init__(self, engine):
-        self._send, self._seconds = engine.execute, 0.0
-        engine.execute = self._timed
-
-    def _timed(self, *statement):
-        started = time.perf_counter()
-        try:
-            return self._send(*statement)
-        finally:
-            self._seconds += time.perf_counter() - started
-
-    def time(self, work, *arguments):
-        self._seconds = 0.0
-        work(*arguments)
-        return Timing(self._seconds)
 
 
 def in_sql(bench, project, scale):

@@ -32,9 +32,7 @@ HEADLINES = (
         {"First build": "first build, SQL", "1% batch": "1% batch, SQL"},
     ),
     *(
-        Group(
-            f"CDC on {name}, against latest row per key", "cdc", key, "baseline", _FIRST_BUILD, "model_ratio"
-        )
+        Group(f"CDC on {name}, against latest row per key (SQL)", "cdc", key, "baseline", _FIRST_BUILD)
         for key, name in (("duckdb", "DuckDB"), ("postgres", "PostgreSQL"))
     ),
     Group(

@@ -4,6 +4,7 @@ import json
 import statistics
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -48,6 +49,26 @@ def timed_dbt(project, *arguments):
         results = json.loads((project.root / "target/run_results.json").read_text())["results"]
         timing.model_seconds = sum(result["execution_time"] for result in results)
     return timing
+
+
+class Stopwatch:
+    """Adds up the time that an engine spends in statements."""
+
+    def __init__(self, engine):
+        self._send, self._seconds = engine.execute, 0.0
+        engine.execute = self._timed
+
+    def _timed(self, *statement):
+        started = time.perf_counter()
+        try:
+            return self._send(*statement)
+        finally:
+            self._seconds += time.perf_counter() - started
+
+    def time(self, work, *arguments):
+        self._seconds = 0.0
+        work(*arguments)
+        return Timing(self._seconds)
 
 
 def same_rows(engine, ours, theirs):

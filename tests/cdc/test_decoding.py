@@ -1,11 +1,13 @@
 """Field forms, encodings, and values that cannot be decoded."""
 
+import json
 import random
 from datetime import date, datetime, time
 from decimal import Decimal
 
 import pytest
 
+from dbt_groundwork.errors import WarehouseError
 from tests.cdc.events import event, inserts
 from tests.cdc.simulation import unscaled
 from tests.cdc.support import Landing, typed
@@ -50,6 +52,33 @@ def test_decimals_of_every_length(project):
     landing.load(inserts(*({"a": unscaled(number), "b": unscaled(number)} for number in numbers)))
     assert project.rows("state", "id, a, b") == [
         (key, Decimal(f"{number}e-3"), number) for key, number in enumerate(numbers, 1)
+    ]
+
+
+def test_short_decimals_and_timestamps_in_each_form(project):
+    def described(field, **more):
+        return {"fields": [{"fields": [{"field": field, **more}]}]}
+
+    def decimal(scale):
+        return described("n", type="bytes", parameters={"scale": str(scale)})
+
+    numbers = [0, 1, -1, 1230, -1230, 99_990, -99_990]
+    sent = [(None, {"n": f"{Decimal(number).scaleb(-2):f}"}) for number in numbers]
+    sent += [(decimal(2), {"n": unscaled(number)}) for number in numbers]
+    sent += [(decimal(3), {"n": unscaled(number * 10)}) for number in numbers]
+    sent += [(described("n", type="string"), {"n": f"{number / 100}"}) for number in numbers]
+    for name, count in (("MicroTimestamp", 1_500_000), ("Timestamp", 1_500)):
+        sent.append((described("t", name=f"io.debezium.time.{name}"), {"t": count}))
+    records = []
+    for (schema, _), (content, metadata) in zip(sent, inserts(*(row for _, row in sent)), strict=True):
+        wrapped = f'{{"schema":{json.dumps(schema)},"payload":{content}}}'
+        records.append((wrapped if schema else content, metadata))
+    landing = Landing(project)
+    landing.state(fields=typed(n="numeric(5,2)", t="timestamp"))
+    landing.load(records)
+    assert [row[1:] for row in project.rows("state", "id, n, t")] == [
+        *[(Decimal(number).scaleb(-2), None) for number in numbers] * 4,
+        *[(None, datetime(1970, 1, 1, 0, 0, 1, 500_000))] * 2,
     ]
 
 
@@ -131,6 +160,7 @@ MORE_UNDECODABLE = [
     ({"type": "numeric(4,2)"}, unscaled(10_000)),
     ({"type": "numeric(12,2)"}, "not base64!!"),
     ({"type": "numeric(12,2)"}, ""),
+    ({"type": "numeric(4,2)"}, "100.00"),
     ({"type": "numeric"}, "many"),
     ({"type": "date"}, "yesterday"),
     ({"type": "date"}, "2024-02-30"),
@@ -159,3 +189,14 @@ def test_a_value_that_cannot_be_decoded_names_its_field_and_event(project, form,
     said = " ".join(str(raised.value).split())
     assert "Cannot decode the field 'amount'" in said
     assert "in the event of 'events' with rolling_row_id 2." in said
+    assert "invalid input syntax for type boolean" not in said
+
+
+@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+def test_a_view_names_them_too_in_a_session_that_did_not_build_it(project):
+    landing = Landing(project)
+    landing.state(fields=typed(amount="int"), materialized="view")
+    landing.load(inserts({"amount": "many"}))
+    project.engine.release()
+    with pytest.raises(WarehouseError, match="Cannot decode the field 'amount'"):
+        project.rows("state")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from dbt_groundwork.cdc.stream import STORED_MARK, Stream
+from dbt_groundwork.cdc.stream import KEY_PREFIX, STORED_MARK, Stream
 from dbt_groundwork.errors import GroundworkError, NotBuiltError
 from dbt_groundwork.loading import ADOPTING, Loader
 from dbt_groundwork.loading.consent import discard_option, may_discard_history
@@ -114,7 +114,7 @@ def fit_tables(stream: Stream, loader: Loader, journal: Relation) -> None:
     warehouse, this = stream.warehouse, stream.model.this
     statements: list[str] = []
     if kept := _columns(stream, journal):
-        held = {column.name for column in kept if column.name.lower().startswith("kf_")}
+        held = {column.name for column in kept if column.name.lower().startswith(KEY_PREFIX)}
         if held != {slot.name for slot in stream.key_slots}:
             raise GroundworkError(
                 f"'{this.name}' was built with other 'pk_fields'. Put them back, or run with --full-refresh."

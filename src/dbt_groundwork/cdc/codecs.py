@@ -38,9 +38,9 @@ _MESSAGE = template("""
     :opening || COALESCE('''' || LEFT(:text, 80) || '''', 'NULL') || :middle
     || COALESCE(CAST(:row_id AS TEXT), '?') || :closing
 """)
-_VALUE = template("CASE WHEN STRPOS(:text, :mark) = 0 THEN :text ELSE SPLIT_PART(:text, :mark, 1) END")
+_VALUE = template("SPLIT_PART(:text, :mark, 1)")
+_USUAL_VALUE = template("CASE WHEN STRPOS(:text, :mark) = 0 THEN :text ELSE SPLIT_PART(:text, :mark, 1) END")
 _HINT = template("CASE WHEN STRPOS(:text, :mark) = 0 THEN '' ELSE SPLIT_PART(:text, :mark, 2) END")
-_QUICK = template("CASE WHEN :is_usual THEN :quick ELSE :general END")
 _EITHER = template("CASE WHEN :condition THEN :chosen ELSE :other END")
 _ENDLESS = template(
     "CASE WHEN :text IN (:above) THEN :infinity WHEN :text IN (:below) THEN :minus ELSE :other END"
@@ -111,9 +111,9 @@ class Codec:
             value = self._or_fail(text, array, self._column_type(kind))
         else:
             value = text if kind.family is Family.TEXT else scalar(text)
-            if usual := self._usual(kind, whole, stored):
-                is_usual = warehouse.matches(whole, usual[0])
-                value = fill(_QUICK, is_usual=is_usual, quick=warehouse.cast(usual[1], stored), general=value)
+            for pattern, quick in reversed(self._usual(kind, whole)):
+                is_usual = warehouse.matches(whole, pattern)
+                value = fill(_EITHER, condition=is_usual, chosen=warehouse.cast(quick, stored), other=value)
         # Text is cheap to copy, and the tree of a wide table's decoders is not.
         return verbatim(warehouse.inline(value))
 
@@ -159,26 +159,34 @@ class Codec:
             closing=literal(f". {remedy}"),
         )
 
-    def _usual(self, kind: SourceType, text: Node, stored: str) -> tuple[str, Node] | None:
-        """A pattern that most values match, and a shorter way to decode them that cannot fail."""
+    def _usual(self, kind: SourceType, text: Node) -> list[tuple[str, Node]]:
+        """Patterns that most values match, each with a shorter way to decode them that cannot fail."""
         warehouse = self._warehouse
-        number = warehouse.cast(text, warehouse.type_name("BIGINT"))
+        bare = fill(_USUAL_VALUE, text=text, mark=literal(HINT_MARK))
         if kind.family is Family.DATE:
-            return "-?[0-9]{1,6}", warehouse.from_days(number)
+            return [("-?[0-9]{1,6}", warehouse.from_days(self._whole(text)))]
         if kind.family is Family.INTERVAL:
-            return "-?[0-9]{1,18}", warehouse.duration(number)
+            return [("-?[0-9]{1,18}", warehouse.duration(self._whole(text)))]
         if kind.family is Family.TIMESTAMP and kind.digits < 9:
-            micros = fill(_TIMES, left=number, right=literal(10 ** (6 - kind.digits)))
-            return f"[0-9]{{1,{11 + kind.digits}}}", warehouse.from_micros(micros, Kind.TIMESTAMP)
-        if kind.size and self._field.encoding != "string":
-            precision, scale = kind.size
-            # Each length of base64 that always fits the precision. A letter first rules out plain digits.
-            lengths = [length for length, digits in _BASE64_DIGITS.items() if digits <= precision]
-            if lengths and scale <= 18:
-                unit = warehouse.exact_constant(f"{Decimal(1).scaleb(-scale):f}")
-                value = fill(_TIMES, left=warehouse.small_unscaled(text), right=unit)
-                return f"[A-Za-z/]({'|'.join(lengths)})".replace(".", "[A-Za-z0-9+/]"), value
-        return None
+            micros = fill(_TIMES, left=self._whole(bare), right=literal(10 ** (6 - kind.digits)))
+            pattern = f"[0-9]{{1,{11 + kind.digits}}}({HINT_MARK}{kind.digits})?"
+            return [(pattern, warehouse.from_micros(micros, Kind.TIMESTAMP))]
+        if not kind.size:
+            return []
+        usual, (precision, scale) = [], kind.size
+        # Each length of base64 that always fits the precision. A letter first rules out plain digits.
+        lengths = [length for length, digits in _BASE64_DIGITS.items() if digits <= precision]
+        if lengths and scale <= 18 and self._field.encoding != "string":
+            unit = warehouse.exact_constant(f"{Decimal(1).scaleb(-scale):f}")
+            pattern = f"[A-Za-z/]({'|'.join(lengths)})({HINT_MARK}{scale})?".replace(".", "[A-Za-z0-9+/]")
+            usual.append((pattern, fill(_TIMES, left=warehouse.small_unscaled(bare), right=unit)))
+        if 0 < scale < precision:
+            pattern = f"-?[0-9]{{1,{precision - scale}}}[.][0-9]{{1,{scale}}}({HINT_MARK}{PLAIN_HINT})?"
+            usual.append((pattern, bare))
+        return usual
+
+    def _whole(self, text: Node) -> Node:
+        return self._warehouse.cast(text, self._warehouse.type_name("BIGINT"))
 
     def _value(self, kind: SourceType, text: Node, hint: Node) -> Node:
         """NULL if the text is not of this type."""
@@ -195,7 +203,7 @@ class Codec:
             case Family.INTERVAL:
                 # Oracle's connector is documented to send a float.
                 whole = warehouse.exact_decimal(text, (18, 0))
-                return warehouse.duration(warehouse.cast(whole, warehouse.type_name("BIGINT")))
+                return warehouse.duration(self._whole(whole))
             case Family.DATE:
                 counted = self._within(self._number(text), -2_440_000, 2_932_896, warehouse.from_days)
                 written = warehouse.try_cast(fill(_DAY_PART, text=text), stored)
@@ -243,7 +251,7 @@ class Codec:
             _MICROS,
             digits=fill(_OR_ELSE, hint=hint, default=literal(str(kind.digits))),
             number=number,
-            from_nanos=self._warehouse.cast(thousandth, self._warehouse.type_name("BIGINT")),
+            from_nanos=self._whole(thousandth),
         )
 
     def _decimal(self, kind: SourceType, text: Node, hint: Node) -> Node:

@@ -17,24 +17,21 @@ _SHAPE = template("""
         row_id, loaded_at
     FROM :journal
 """)
+_IS_SIGN = template("j.mark > 0 OR j.op = 't' OR j.ends_by_tombstone OR (j.op = 'c' AND :has_placeholder)")
 _RECUT = template("""
     SELECT CASE WHEN :adopting
         OR EXISTS (SELECT 1 FROM :cuts WHERE kind = 'waiting')
         OR EXISTS (
-            SELECT 1 FROM :arrivals AS a
+            SELECT 1 FROM :arrivals AS j
             CROSS JOIN (SELECT MAX(source_time) AS source_time FROM :cuts WHERE kind = 'initial') AS i
-            WHERE a.op = 't' OR a.mark > 0 OR a.ends_by_tombstone OR (a.op = 'c' AND :has_placeholder)
-                OR a.source_time < i.source_time
+            WHERE :is_sign OR j.source_time < i.source_time
         ) THEN 1 ELSE 0 END
 """)
 _SIGNS = template("""
     SELECT CASE WHEN op = 't' THEN 'truncate' WHEN mark > 0 THEN 'snapshot' END AS kind,
         CASE WHEN op = 't' OR mark > 0 THEN log_position END AS log_position,
         CASE WHEN op = 't' THEN source_time END AS truncated_at,
-        MIN(source_time) AS source_time, MIN(CASE WHEN op IN ('c', 'u', 'r')
-            THEN source_time END) AS first_row_time,
-        MAX(CASE WHEN op IN ('c', 'u', 'd') THEN source_time END) AS last_change_time,
-        MIN(sent_time) AS sent_time, MAX(sent_time) AS last_sent_time,
+        MIN(source_time) AS source_time, MIN(sent_time) AS sent_time, MAX(sent_time) AS last_sent_time,
         MIN(kafka_partition) AS kafka_partition,
         CASE WHEN MIN(kafka_partition) = MAX(kafka_partition) THEN MIN(kafka_offset) END AS kafka_offset,
         MIN(CASE WHEN op = 't' OR mark = 3 THEN row_id END) AS row_id,
@@ -42,13 +39,17 @@ _SIGNS = template("""
         MAX(CASE WHEN mark = 2 THEN 1 ELSE 0 END) AS has_first,
         MAX(CASE WHEN ends_by_tombstone THEN 1 ELSE 0 END) AS has_bare_tombstones,
         MAX(CASE WHEN op <> 'c' THEN 0 WHEN :has_placeholder THEN 1 ELSE 0 END) AS has_moves
-    FROM :journal AS j WHERE :recut > 0
+    FROM :journal AS j WHERE :is_sign
     GROUP BY 1, 2, 3
 """)
 _REPEATED = template("""
     SELECT s.* FROM :signs AS s
     WHERE :retire_missing AND s.kind = 'snapshot' AND s.row_id IS NOT NULL
-        AND s.source_time > (SELECT MIN(first_row_time) FROM :signs)
+        AND s.source_time > (
+            SELECT MIN(source_time) FROM :journal
+            WHERE source_time < (SELECT MAX(source_time) FROM :signs WHERE kind = 'snapshot')
+                AND op IN ('c', 'u', 'r')
+        )
 """)
 _COUNT = template("SELECT COUNT(*) FROM :rows AS counted")
 _WHOLE = template("""
@@ -106,7 +107,9 @@ _WHOLE = template("""
                 ELSE 0 END) AS is_whole
         FROM partitions AS p
         JOIN snapshots AS s ON s.log_position = p.log_position
-        CROSS JOIN (SELECT MAX(last_change_time) AS last_change_time FROM :signs) AS m
+        CROSS JOIN (
+            SELECT MAX(source_time) AS last_change_time FROM :journal WHERE :any > 0 AND op IN ('c', 'u', 'd')
+        ) AS m
         GROUP BY p.log_position
     )
     SELECT s.log_position,
@@ -132,14 +135,15 @@ _DIFFERENCES = template("""
             UNION ALL
             SELECT kind, source_time, row_id, 1 AS side FROM :found
         ) AS sides
-        WHERE :recut > 0 AND kind IN ('truncate', 'snapshot', 'tombstones')
+        WHERE kind IN ('truncate', 'snapshot', 'tombstones')
         GROUP BY kind, source_time, row_id HAVING MIN(side) = MAX(side)
     ) AS differences
 """)
+_OR_ZERO = template("COALESCE(:value, 0)")
 _CLEAR = template("DELETE FROM :cuts WHERE TRUE")
 _STORE = template("INSERT INTO :cuts SELECT * FROM :found")
 _OF_KIND = template("SELECT COUNT(*) FROM :cuts WHERE kind IN (:kinds)")
-_KEYLESS = template("SELECT row_id FROM :journal AS j WHERE :tombstones > 0 AND op = 'x' AND :keyless")
+_KEYLESS = template("SELECT row_id FROM :journal AS j WHERE op = 'x' AND :keyless")
 _IS_NULL = template(":value IS NULL")
 _RETIRED = template("""
     WITH spans AS (
@@ -186,28 +190,27 @@ class Cuts:
 
 def find_cuts(stream: Stream, loader: Loader, journal: Node, arrivals: Node | None) -> Cuts:
     """`arrivals` is None when the journal has just been built."""
-    recut: Node = literal(1)
     changed: Node = literal(1)
+    placeholder = stream.has_placeholder("j")
+    is_sign = fill(_IS_SIGN, has_placeholder=placeholder)
+    when = "" if arrivals is None else "recut"
     if arrivals is not None:
         cuts = loader.keep(ROLE, fill(_SHAPE, journal=journal))
-        placeholder = stream.has_placeholder("a")
-        query = fill(
-            _RECUT, adopting=loader.adopting, cuts=cuts, arrivals=arrivals, has_placeholder=placeholder
-        )
-        recut = loader.lookup("recut", query, default=1)
-    when = "" if arrivals is None else "recut"
-    signs = fill(_SIGNS, journal=journal, recut=recut, has_placeholder=stream.has_placeholder("j"))
-    signs = loader.work("signs", signs)
-    repeated = fill(_REPEATED, signs=signs, retire_missing=literal(stream.retire_missing))
-    any_repeated = loader.lookup("repeated", fill(_COUNT, rows=repeated), default=1)
-    whole = fill(_WHOLE, repeated=repeated, any=any_repeated, journal=journal, signs=signs)
+        query = fill(_RECUT, adopting=loader.adopting, cuts=cuts, arrivals=arrivals, is_sign=is_sign)
+        loader.lookup(when, query, default=1)
+    signs = fill(_SIGNS, journal=journal, is_sign=is_sign, has_placeholder=placeholder)
+    signs = loader.work("signs", signs, when=when)
+    repeated = fill(_REPEATED, signs=signs, journal=journal, retire_missing=literal(stream.retire_missing))
+    repeated = loader.work("repeated", repeated, when=when)
+    any_repeated = loader.lookup("repeated", fill(_COUNT, rows=repeated), default=1, when=when)
+    whole = fill(_WHOLE, repeated=repeated, any=any_repeated, journal=journal)
     found = fill(_FOUND, signs=signs, whole=whole)
     if arrivals is None:
         cuts = loader.keep(ROLE, found)
     else:
-        found = loader.work("found_cuts", found)
-        query = fill(_DIFFERENCES, adopting=loader.adopting, cuts=cuts, found=found, recut=recut)
-        changed = loader.lookup("cuts_changed", query, default=1)
+        found = loader.work("found_cuts", found, when=when)
+        query = fill(_DIFFERENCES, adopting=loader.adopting, cuts=cuts, found=found)
+        changed = fill(_OR_ZERO, value=loader.lookup("cuts_changed", query, default=1, when=when))
         loader.run(fill(_CLEAR, cuts=cuts), when=when)
         loader.run(fill(_STORE, cuts=cuts, found=found), when=when)
 
@@ -217,10 +220,11 @@ def find_cuts(stream: Stream, loader: Loader, journal: Node, arrivals: Node | No
     tombstones = count("tombstones", "tombstones")
     keyless = any_of(fill(_IS_NULL, value=column(slot, "j")) for slot in stream.key_slots)
     loader.check(
-        fill(_KEYLESS, journal=journal, tombstones=tombstones, keyless=keyless),
+        fill(_KEYLESS, journal=journal, keyless=keyless),
         f"The events of '{stream.landing.name}' are unwrapped with no __deleted field, so only a tombstone "
         f"tells of a delete. These tombstones have no JSON key in record_metadata ({stream.aliases.row_id}):",
         "Set the transform's delete.tombstone.handling.mode to rewrite, or land the key as JSON.",
+        when="tombstones",
     )
     return Cuts(cuts, changed, count("moves", "moves"), count("cutting", "truncate", "snapshot"), tombstones)
 

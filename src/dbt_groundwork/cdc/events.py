@@ -18,7 +18,16 @@ _LANDED = template("""
     SELECT l.:row_id AS row_id, l.:loaded_at AS loaded_at, :content AS document, :metadata AS metadata
     FROM :landing AS l WHERE :wanted
 """)
-_TOLD = template("SELECT l.*, COALESCE(:is_envelope, FALSE) AS is_bare FROM :landed AS l")
+_TOLD = template("""
+    SELECT row_id, loaded_at, metadata, :document AS document, COALESCE(:is_envelope, FALSE) AS is_bare
+    FROM :landed AS l
+""")
+_OPENED = template("""
+    SELECT row_id, loaded_at, metadata, document, is_bare,
+        CASE WHEN is_bare THEN NULL WHEN :payload IS NULL OR :schema IS NULL THEN document
+            WHEN :has_key THEN document ELSE :payload END AS content
+    FROM :told AS b
+""")
 _SHAPED = template("""
     SELECT row_id, loaded_at, metadata,
         CASE WHEN is_bare THEN document WHEN is_wrapped THEN content WHEN is_empty THEN :tombstone
@@ -29,11 +38,7 @@ _SHAPED = template("""
     FROM (
         SELECT u.*, CASE WHEN NOT is_bare THEN :content_is_envelope END AS is_wrapped,
             CASE WHEN NOT is_bare THEN COALESCE(:content_text, '{}') = '{}' END AS is_empty
-        FROM (
-            SELECT b.*, CASE WHEN is_bare THEN NULL WHEN :payload IS NULL OR :schema IS NULL THEN document
-                WHEN :has_key THEN document ELSE :payload END AS content
-            FROM :told AS b
-        ) AS u
+        FROM :opened AS u
     ) AS s
 """)
 _FLAT_OP = template("CASE WHEN LOWER(:deleted) = 'true' THEN 'd' ELSE COALESCE(:op, 'u') END")
@@ -41,27 +46,28 @@ _EITHER = template("COALESCE(:first, :second)")
 _TEXTS = template("""
     SELECT :key_texts AS :keys, op,
         CASE WHEN op <> 'r' THEN 0
-            WHEN snapshot_mark IN ('first', 'first_in_data_collection') THEN 2
-            WHEN snapshot_mark IN ('last', 'last_in_data_collection') THEN 3
-            WHEN snapshot_mark = 'true' THEN 1 ELSE 0 END AS mark,
+            WHEN :snapshot = 'true' THEN 1
+            WHEN :snapshot IN ('first', 'first_in_data_collection') THEN 2
+            WHEN :snapshot IN ('last', 'last_in_data_collection') THEN 3 ELSE 0 END AS mark,
         ends_by_tombstone,
         COALESCE(
-            CAST(source_us AS BIGINT), CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
-                :landed_micros
+            CAST(:source_us AS BIGINT), CAST(COALESCE(:source_ms, create_ms, :handled_ms) AS BIGINT) * 1000,
+            :landed_micros
         ) AS source_time,
         :position AS log_position,
-        CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
-        CASE WHEN offset_text IS NOT NULL THEN COALESCE(CAST(partition_text AS INT),
-            0) END AS kafka_partition,
+        CAST(COALESCE(create_ms, :handled_ms) AS BIGINT) AS sent_time,
+        CASE WHEN offset_text IS NOT NULL THEN COALESCE(CAST(partition_text AS INT), 0)
+            END AS kafka_partition,
         CAST(offset_text AS BIGINT) AS kafka_offset,
         row_id, loaded_at, :texts AS :slots
     FROM :spread AS p
 """)
 _EVENTS = template("""
     SELECT :key_values AS :keys,
-        CASE WHEN op IN ('c', 'u', 'd', 'r') THEN op WHEN op IN ('t', 'x', 'm') THEN op
+        t.:header,
+        CASE WHEN op = 'u' THEN op WHEN op IN ('c', 'd', 'r') THEN op WHEN op IN ('t', 'x', 'm') THEN op
             ELSE :unknown_op END AS op,
-        t.:header, t.:slots
+        t.:slots
     FROM :texts AS t
 """)
 _KEY_TEXT = template("""
@@ -116,7 +122,7 @@ HEADER = (
     "row_id",
     "loaded_at",
 )
-"""The journal's columns between `op` and the fields."""
+"""The journal's columns between the key and `op`, which the fields follow."""
 
 
 def parse_events(stream: Stream, columns: Columns, wanted: Node) -> Node:
@@ -136,6 +142,7 @@ def parse_events(stream: Stream, columns: Columns, wanted: Node) -> Node:
         texts=texts.values,
         slots=stream.slots,
         spread=spread,
+        **texts.header,
     )
     return fill(
         _EVENTS,
@@ -179,10 +186,11 @@ def shape_events(stream: Stream, columns: Columns, wanted: Node) -> Node:
     told = fill(
         _TOLD,
         landed=landed if isinstance(document, exp.Column) else warehouse.fenced(landed),
+        document=warehouse.unpacked(whole),
         is_envelope=warehouse.is_envelope(whole),
     )
-    shaped = fill(
-        _SHAPED,
+    opened = fill(
+        _OPENED,
         told=warehouse.fenced(told),
         payload=warehouse.json_part(whole, ["payload"]),
         schema=warehouse.json_part(whole, ["schema"]),
@@ -192,6 +200,10 @@ def shape_events(stream: Stream, columns: Columns, wanted: Node) -> Node:
             for key in stream.keys
             if key.name not in ("payload", "schema")
         ),
+    )
+    shaped = fill(
+        _SHAPED,
+        opened=warehouse.fenced(opened),
         content_is_envelope=warehouse.is_envelope(content),
         content_text=warehouse.json_text(content, []),
         tombstone=warehouse.json_object({"op": literal("x")}),
@@ -268,12 +280,12 @@ class _Texts:
         self._stream = stream
         self._warehouse = stream.warehouse
         self._body = exp.column("body")
-        self.paths: dict[str, JsonPath] = {
-            "op": ["op"],
-            "handled_ms": ["ts_ms"],
-            "source_us": ["source", "ts_us"],
-            "source_ms": ["source", "ts_ms"],
-            "snapshot_mark": ["source", "snapshot"],
+        self.paths: dict[str, JsonPath] = {"op": ["op"]}
+        self.header = {
+            "source_us": self._take("source", "ts_us"),
+            "source_ms": self._take_if_needed("source", "ts_ms"),
+            "handled_ms": self._take_if_needed("ts_ms"),
+            "snapshot": self._take_if_needed("source", "snapshot"),
         }
         self.position: Mapping[str, Node] = {
             name: self._warehouse.json_text(self._body, ["source", name])
@@ -289,12 +301,18 @@ class _Texts:
         self.paths[name] = path
         return exp.column(name)
 
+    def _take_if_needed(self, *path: str) -> Node:
+        """For what only some events need, though it may be all those of one table."""
+        if self._warehouse.keeps_json_parsed:
+            return self._warehouse.json_text(self._body, path)
+        return self._take(*path)
+
     def _key(self, field: Field) -> Node:
         metadata = exp.column("metadata")
         return fill(
             _KEY_TEXT,
             after=self._take("after", field.name),
-            before=self._take("before", field.name),
+            before=self._take_if_needed("before", field.name),
             key=self._warehouse.json_text(metadata, ["key", field.name]),
             wrapped_key=self._warehouse.json_text(metadata, ["key", "payload", field.name]),
         )
@@ -303,7 +321,7 @@ class _Texts:
         after = self._take("after", field.name)
         if not self._stream.reads_before:
             return after
-        before = fill(_EITHER, first=self._take("before", field.name), second=after)
+        before = fill(_EITHER, first=self._take_if_needed("before", field.name), second=after)
         if field.type and field.type.family not in (Family.TEXT, Family.BINARY):
             # Without REPLICA IDENTITY FULL, a NOT NULL column of any type may hold ''.
             before = fill(_NOT_EMPTY, text=before)

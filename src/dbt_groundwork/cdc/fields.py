@@ -40,9 +40,9 @@ class Field:
 
     @property
     def slot(self) -> str:
-        """The journal's column for it. No name of a user's can clash with it, or make it too long."""
+        """Ends the name of its column in the journal. No name of a user's can make it clash, or too long."""
         stem = re.sub("[^a-z0-9]", "_", self.name.lower())[:30]
-        return f"f_{stem}_{hashlib.sha256(self.name.encode()).hexdigest()[:6]}"
+        return f"{stem}_{hashlib.sha256(self.name.encode()).hexdigest()[:6]}"
 
     @property
     def cast_type(self) -> str | None:

@@ -95,7 +95,7 @@ def scd4(stream: Stream, *, numbered: bool) -> Load:
 
 def scd2(stream: Stream, tracked: Sequence[Field]) -> Load:
     journal = open_journal(stream, f"scd2 {[one.name for one in tracked]}", partial(_scd2_seeds, stream))
-    slots = [stream.warehouse.name(field.slot) for field in tracked]
+    slots = [stream.slots[stream.fields.index(field)] for field in tracked]
     select = fill(
         _SCD2,
         differs=any_of(fill(_DIFFERS, slot=slot, keys=stream.key_slots) for slot in slots),

@@ -77,11 +77,10 @@ def open_journal(stream: Stream, signature: str, seeds: Seeds) -> Journal:
         witness=[Column(model.warehouse.fold(aliases.row_id), row_id.type, row_id.kind)],
         rebuildable=True,
     )
-    for setting in model.warehouse.before_wide_query():
-        loader.run(setting)
+    loader.prepare([*model.warehouse.before_wide_query(), *model.warehouse.prepare_fail()])
     if model.mode is Mode.REBUILD:
         adoption.guard_history(stream, loader, columns, model.companion(ROLE))
-    create = partial(model.warehouse.create_journal, texts=stream.slots)
+    create = partial(model.warehouse.create_journal, texts=[model.warehouse.name("op"), *stream.slots])
     journal = loader.keep(ROLE, parse_events(stream, columns, literal(True)), create)
     if model.mode in (Mode.FIRST, Mode.REBUILD):
         for index in model.warehouse.index_by_time(model.companion(ROLE), model.warehouse.name("loaded_at")):
@@ -107,7 +106,7 @@ def open_journal(stream: Stream, signature: str, seeds: Seeds) -> Journal:
 
 
 def _columns(stream: Stream) -> list[exp.Identifier]:
-    return [*stream.key_slots, *map(stream.warehouse.name, ("op", *HEADER)), *stream.slots]
+    return [*stream.key_slots, *map(stream.warehouse.name, (*HEADER, "op")), *stream.slots]
 
 
 def _add_arrivals(stream: Stream, loader: Loader, feed: Feed, journal: Node, seeds: Seeds) -> Node:

@@ -41,15 +41,15 @@ def check_spelling(stream: Stream, loader: Loader, columns: Columns, journal: No
     ]
     if not checked or stream.model.mode is Mode.QUERY:
         return
-    is_later_run = stream.model.mode is Mode.INCREMENT
+    when = ADOPTING if stream.model.mode is Mode.INCREMENT else ""
     sample = fill(
         _SAMPLE,
         row_text=warehouse.json_text(exp.column("body"), ["after"]),
-        shaped=shape_events(stream, columns, loader.adopting if is_later_run else literal(True)),
+        shaped=shape_events(stream, columns, literal(True)),
         limit=literal(SAMPLE_ROWS),
         has_a_field=any_of(_holds(field.name) for field in stream.fields),
     )
-    sample = loader.work("sample", sample)
+    sample = loader.work("sample", sample, when=when)
     suspects = []
     for field, slot in checked:
         suspect = fill(
@@ -65,7 +65,7 @@ def check_spelling(stream: Stream, loader: Loader, columns: Columns, journal: No
         f"No event in '{stream.landing.name}' has these fields, which look misspelt:",
         "Spell them as the events do, letter case included. For a column that the source is yet to send, "
         "add 'optional': true beside its type.",
-        when=ADOPTING if is_later_run else "",
+        when=when,
     )
 
 

@@ -10,7 +10,7 @@ from dbt_groundwork.cdc.aliases import Aliases
 from dbt_groundwork.cdc.codecs import Codec, placeholders
 from dbt_groundwork.cdc.fields import Field
 from dbt_groundwork.cdc.sources import Source
-from dbt_groundwork.loading import Model
+from dbt_groundwork.loading import Mode, Model
 from dbt_groundwork.sql import (
     Column,
     Columns,
@@ -26,6 +26,9 @@ from dbt_groundwork.sql import (
 )
 from dbt_groundwork.warehouses import Warehouse
 
+KEY_PREFIX = "kf_"
+"""Starts the name of each key column of a journal."""
+_FIELD_PREFIX = "f_"
 STORED_MARK = "__groundwork_stored__"
 """Starts a journal value that was taken from an adopted table, and so is decoded already."""
 
@@ -50,17 +53,18 @@ class Stream:
     """Whether a delete's `before` stands in for a row whose earlier events are not known."""
     retire_missing: bool
 
-    @property
+    @cached_property
     def warehouse(self) -> Warehouse:
-        return self.model.warehouse
+        """No statement runs before a bare query, so there nothing is prepared."""
+        return self.model.warehouse if self.model.mode is Mode.QUERY else self.model.warehouse.prepared()
 
     @cached_property
     def key_slots(self) -> list[exp.Identifier]:
-        return [self.warehouse.name(f"k{field.slot}") for field in self.keys]
+        return [self.warehouse.name(KEY_PREFIX + field.slot) for field in self.keys]
 
     @cached_property
     def slots(self) -> list[exp.Identifier]:
-        return [self.warehouse.name(field.slot) for field in self.fields]
+        return [self.warehouse.name(_FIELD_PREFIX + field.slot) for field in self.fields]
 
     @cached_property
     def key_names(self) -> list[exp.Identifier]:

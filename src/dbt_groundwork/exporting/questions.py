@@ -5,13 +5,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
+from dbt_groundwork.cdc.stream import KEY_PREFIX
 from dbt_groundwork.exporting.jinja import Tokens, call_block, literal
 from dbt_groundwork.sql import Column, Columns, Kind, Relation
 from dbt_groundwork.warehouses import Row, Session, Warehouse
 from dbt_groundwork.warehouses.base.core import COMPANION_MARK
-
-_JOURNAL_KEY = "kf_"
-"""Starts the name of each key column of a CDC journal."""
 
 
 class Recorder:
@@ -68,7 +66,7 @@ class Question:
         """For a table that the load writes. On another target it may be older, and lack a new column."""
         column = Column(tokens.add("""name | replace('"', '""')"""), tokens.add("type"), Kind.OTHER)
         add = call_block("groundwork_run(gw)", tokens.template(warehouse.add_column(self.relation, column)))
-        marks = [_JOURNAL_KEY] if COMPANION_MARK in self.relation.name.lower() else []
+        marks = [KEY_PREFIX] if COMPANION_MARK in self.relation.name.lower() else []
         lacking = f"groundwork_lacking(gw, {self._expected(tokens)}, {literal(keys)}, {literal(marks)})"
         return f"{self.asking}\n{{% for name, type in {lacking} %}}\n{add}\n{{% endfor %}}"
 

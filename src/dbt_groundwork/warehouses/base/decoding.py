@@ -6,7 +6,7 @@ what it expects, and raises nothing, so that the caller can name the field and t
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from sqlglot import exp
 
@@ -41,6 +41,8 @@ _ROOTS = template("""
 class Decoding(Core):
     unbounded_decimal: ClassVar[str | None] = None
     """The type that holds a number of any precision and scale. Without one, such numbers are exact text."""
+    keeps_json_parsed: ClassVar[bool] = False
+    """Whether taking a member out of a document by itself costs no more than in a `spread`."""
 
     # JSON
 
@@ -74,6 +76,10 @@ class Decoding(Core):
 
     def keep_digits(self, document: Node, names: Sequence[str]) -> Node:
         """The document, such that `json_text` gives members of these names without rounding them."""
+        return document
+
+    def unpacked(self, document: Node) -> Node:
+        """A stored document, in the form that is cheapest to read many times."""
         return document
 
     def is_envelope(self, document: Node) -> Node:
@@ -138,6 +144,14 @@ class Decoding(Core):
     @abstractmethod
     def fail(self, message: Node, type_: str) -> Node:
         """An expression of this type that stops the query with the message, if it is ever evaluated."""
+
+    def prepare_fail(self) -> list[str]:
+        """Statements after which the session can run the SQL of `prepared()`."""
+        return []
+
+    def prepared(self) -> Self:
+        """This warehouse, with a `fail` that may word its error better because `prepare_fail` has run."""
+        return self
 
     def guarded(self, expression: Node, text: Node, type_: str | None, message: Node) -> Node:
         """A user's expression of `text`, which fails with the message where the warehouse can tell.

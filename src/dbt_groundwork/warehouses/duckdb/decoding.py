@@ -143,14 +143,12 @@ class DuckDBDecoding(DuckDBCore, Decoding):
         if type_ is None:
             # TRY refuses a volatile function or a subquery, either of which an expression may hold.
             return expression
-        tried = self.native("list_transform([1], lambda gw_once: TRY({}))[1]", expression)
+        tried = self.native("TRY_CAST({} AS {})", text, verbatim(type_))
         return self.native("COALESCE({}, CASE WHEN {} IS NOT NULL THEN error({}) END)", tried, text, message)
 
     def create_journal(self, table: Relation, query: str, texts: Sequence[exp.Identifier]) -> list[str]:
         # Compressing text takes a fifth of a first build, and only a column's definition can decline it.
         names = [self.inline(text) for text in texts]
-        if not names:
-            return self.replace_table(table, query)
         added = "ADD COLUMN {} VARCHAR USING COMPRESSION uncompressed"
         return [
             *self.replace_table(table, f"SELECT * EXCLUDE ({', '.join(names)}) FROM (\n{query}\n) LIMIT 0"),

@@ -1,5 +1,7 @@
+import copy
 import json
 from collections.abc import Callable, Mapping, Sequence
+from typing import Self
 
 from sqlglot import exp
 
@@ -38,10 +40,16 @@ _LOOKS = {
 }
 _LOOKS_BY_NAME = {"UUID": "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", "TIMETZ": _TIME + _ZONE}
 _BITS = {"SMALLINT": 16, "INT": 32, "INTEGER": 32}
+_FAIL = (
+    "CREATE OR REPLACE FUNCTION pg_temp.gw_fail(message TEXT) RETURNS TEXT LANGUAGE plpgsql STABLE "
+    "PARALLEL SAFE COST 1 AS 'BEGIN RAISE data_exception USING MESSAGE = message; END'"
+)
 
 
 class PostgresDecoding(PostgresCore, Decoding):
     unbounded_decimal = "NUMERIC"
+    keeps_json_parsed = True
+    _has_fail = False
 
     def as_json(self, value: Node, type_: str) -> Node:
         if self.kind(type_) is Kind.TEXT:
@@ -77,6 +85,10 @@ class PostgresDecoding(PostgresCore, Decoding):
             text,
             convert(verbatim("gw_item")),
         )
+
+    def unpacked(self, document: Node) -> Node:
+        # An event with its schema is stored compressed, and each operator would decompress it again.
+        return self.native("({} #> '{{}}')", document)
 
     def is_envelope(self, document: Node) -> Node:
         return self.native("({0} ? 'op' AND {0} -> 'source' ? 'ts_ms')", document)
@@ -177,8 +189,17 @@ class PostgresDecoding(PostgresCore, Decoding):
         return self.native("(TIME '00:00:00' + {} * INTERVAL '1 microsecond')", micros)
 
     def fail(self, message: Node, type_: str) -> Node:
-        # SQL cannot raise an error, but a cast that fails quotes its input.
-        return self.native("CAST(CAST(CAST({} AS BOOLEAN) AS TEXT) AS {})", message, verbatim(type_))
+        # A view cannot call a temporary function, but a cast that fails quotes its input.
+        failing = "pg_temp.gw_fail({})" if self._has_fail else "CAST(CAST({} AS BOOLEAN) AS TEXT)"
+        return self.cast(self.native(failing, message), type_)
+
+    def prepare_fail(self) -> list[str]:
+        return [_FAIL]
+
+    def prepared(self) -> Self:
+        warehouse = copy.copy(self)
+        warehouse._has_fail = True
+        return warehouse
 
     def guarded(self, expression: Node, text: Node, type_: str | None, message: Node) -> Node:
         kind = self.kind(type_) if type_ else None
