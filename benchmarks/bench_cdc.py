@@ -59,7 +59,7 @@ _BASELINE = """
         ) AS ranked WHERE place = 1
     )
     SELECT w.id, w.name, w.email, w.born, w.balance, w.updated_at, d.id IS NOT NULL AS is_deleted,
-        TIMESTAMP '1970-01-01' + d.ts_ms * INTERVAL '1 millisecond' AS deleted_at,
+        CAST(to_timestamp(d.ts_ms / 1000.0) AS TIMESTAMP) AS deleted_at,
         COALESCE(d.snowpipe_loaded_at, w.snowpipe_loaded_at) AS snowpipe_loaded_at,
         COALESCE(d.rolling_row_id, w.rolling_row_id) AS rolling_row_id
     FROM latest AS w
