@@ -34,7 +34,7 @@ def _blocks(warehouse: Warehouse, tokens: Tokens, step: Step) -> Iterator[str]:
             yield call("check", step.sql, step.problem, with_note_on_vars(step.remedy))
         case Work():
             query = tokens.add("shared if rows else query" if step.shared_columns else "query")
-            usual = tokens.literal(warehouse.create_work(step.table, query))
+            usual = tokens.literal(step.statements(warehouse, query))
             on_v2 = tokens.literal(warehouse.replace_table(step.table, query))
             lines = [f"{{% set query %}}\n{tokens.template(step.sql)}\n{{% endset %}}"]
             if step.shared_columns:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dbt_groundwork.sql import Node, Relation, verbatim
+from dbt_groundwork.warehouses import Warehouse
 
 VALUE = re.compile("\x01(\\w+)\x01")
 """Finds the places where SQL holds a looked-up value."""
@@ -57,6 +58,11 @@ class Work(_Step):
     table: Relation
     shared_columns: tuple[str, ...] = ()
     """If given, the rows are whole numbers, and those that another model got in this run will do."""
+    only_copied: bool = False
+    """Whether the rows go to the model as they are, so that no plan depends on them."""
+
+    def statements(self, warehouse: Warehouse, query: str) -> list[str]:
+        return (warehouse.hold_rows if self.only_copied else warehouse.create_work)(self.table, query)
 
 
 Step = Run | Lookup | Check | Work

@@ -84,6 +84,15 @@ class Loader:
         name = f"changed_{self._feeds.index(feed) + 1}"
         return fill(_POSITIVE, value=value(name)) if self._resumed else literal(True)
 
+    def watch(self, name: str, query: Node) -> None:
+        """Go on with a later run in which no feed has changed, if this one-row query does not give zero.
+
+        It runs only if nothing else has shown a change. Call this before adding any step.
+        """
+        if self._resumed:
+            self._before.append(Lookup(self._warehouse.render(query), (name,), unless=self._changes))
+            self._changes += (name,)
+
     @property
     def adopting(self) -> Node:
         """A constant condition: the table was built by a peer or under another signature, or was altered."""
@@ -221,9 +230,9 @@ class Loader:
     def _hold(self, select: Node, sql: str) -> str:
         """dbt fixes a model's SQL before any step runs, so SQL that depends on a lookup is itself a step."""
         table = self._work_table("rows")
-        self._before.append(Work(sql, table, when=self._changes))
+        self._before.append(Work(sql, table, when=self._changes, only_copied=True))
         if self._changes:
-            self._before.append(Work(self._no_rows(select), table, unless=self._changes))
+            self._before.append(Work(self._no_rows(select), table, unless=self._changes, only_copied=True))
         return f"SELECT * FROM {table.sql}"
 
     def _merge(self, select: Node, sql: str, keys: Sequence[exp.Identifier]) -> str:

@@ -53,7 +53,7 @@ class Runner:
         return any(self._values.get(name, "NULL") not in ("0", "NULL") for name in names)
 
     def _create(self, session: Session, step: Work, sql: str) -> None:
-        for statement in self._warehouse.create_work(step.table, sql):
+        for statement in step.statements(self._warehouse, sql):
             session.execute(statement)
 
     def _share(self, session: Session, step: Work, sql: str) -> None:

@@ -253,5 +253,9 @@ class Core(ABC):
     def create_work(self, table: Relation, query: str) -> list[str]:
         return [f"CREATE OR REPLACE TEMPORARY TABLE {table.sql} AS\n{query}"]
 
+    def hold_rows(self, table: Relation, query: str) -> list[str]:
+        """As `create_work`, for a table that needs no statistics."""
+        return self.create_work(table, query)
+
     def drop_work(self, tables: Sequence[Relation]) -> list[str]:
         return [f"DROP TABLE IF EXISTS {table.sql}" for table in tables]

@@ -91,7 +91,10 @@ class PostgresCore(Core):
 
     def create_work(self, table: Relation, query: str) -> list[str]:
         # Nothing else gathers statistics for a temporary table.
-        return [f"CREATE TEMPORARY TABLE {table.sql} ON COMMIT DROP AS\n{query}\n;\n{self._analyze(table)}"]
+        return [f"{create}\n;\n{self._analyze(table)}" for create in self.hold_rows(table, query)]
+
+    def hold_rows(self, table: Relation, query: str) -> list[str]:
+        return [f"CREATE TEMPORARY TABLE {table.sql} ON COMMIT DROP AS\n{query}"]
 
     def _analyze(self, table: Relation) -> str:
         """A small sample keeps it quick."""
