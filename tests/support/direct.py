@@ -66,6 +66,9 @@ class DirectModel:
     def relation(self, given):
         return given if isinstance(given, Relation) else self.warehouse.parse_relation(str(given))
 
+    def production_place(self, database, schema):
+        return database, schema
+
     def companion(self, role):
         return self.warehouse.companion(self.this, role)
 

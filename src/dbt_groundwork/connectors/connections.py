@@ -130,9 +130,10 @@ def _columns(model: Model, relation: Relation) -> Columns | None:
 
 
 def _label(model: Model, connection: Connection, relation: Relation) -> str:
-    """Keys hash this text, so it keeps the project's spelling where the warehouse has folded it."""
-    written = f"{connection.database or model.target.get('database')}.{connection.schema_name}"
-    stored = ".".join(filter(None, (relation.database, relation.schema)))
+    """Keys hash this text, so it is production's in a clone, and is not folded as the warehouse would."""
+    database = connection.database or model.target.get("database")
+    written = "{}.{}".format(*model.production_place(database, connection.schema_name))
+    stored = ".".join(filter(None, model.production_place(relation.database, relation.schema)))
     return written if not stored or written.lower() == stored.lower() else stored
 
 

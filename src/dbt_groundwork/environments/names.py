@@ -91,17 +91,15 @@ class Names:
     def has_prefix(self, schema: str | None) -> bool:
         return (schema or "").lower().startswith(self.prefix.lower())
 
+    def production_schema(self, own: str) -> str:
+        return own[len(self.prefix) :] if self.has_prefix(own) else own
+
     def in_production(self, own: Relation) -> Relation:
         """The relation that `own` stands in for."""
-        schema = own.schema or ""
         database = self.production_database(own.database)
         if database and own.database != self.database(database):
             database = self.warehouse.fold(database)  # dbt left the name unquoted, so the warehouse folded it
-        return self.warehouse.relation(
-            database,
-            schema[len(self.prefix) :] if self.has_prefix(schema) else schema,
-            own.name,
-        )
+        return self.warehouse.relation(database, self.production_schema(own.schema or ""), own.name)
 
     def maps_source(self, source: str, database: str | None) -> bool:
         """Whether a source is the environment's own: named in `sources`, or in a mapped database."""

@@ -11,6 +11,7 @@ from dbt.flags import get_flags
 
 from dbt_groundwork.errors import NotBuiltError
 from dbt_groundwork.host.console import say
+from dbt_groundwork.host.environments_names import names_of
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.loading import Mode
 from dbt_groundwork.sql import Columns, Relation
@@ -88,6 +89,11 @@ class DbtModel:
         if self.node.resource_type == "unit_test":
             return self._fixture(str(this), self.manifest.nodes.get(self.node.tested_node_unique_id))
         return stored_relation(self.warehouse, this)
+
+    def production_place(self, database: str | None, schema: str | None) -> tuple[str | None, str | None]:
+        if not (names := names_of(self.runtime_config)):
+            return database, schema
+        return names.production_database(database), schema and names.production_schema(schema)
 
     def companion(self, role: str) -> Relation:
         return self.warehouse.companion(self.this, role)

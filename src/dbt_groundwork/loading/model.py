@@ -62,6 +62,9 @@ class Model(Protocol):
         While parsing, a source's `schema` is the source's name, and a ref has none.
         """
 
+    def production_place(self, database: str | None, schema: str | None) -> tuple[str | None, str | None]:
+        """What production calls this database and schema. They differ only in a cloned environment."""
+
     def companion(self, role: str) -> Relation:
         """A table of ours beside `this`."""
 

@@ -145,6 +145,12 @@ class Cloning(Core):
         """A list of string literals."""
         return ", ".join(self.inline(literal(value)) for value in values)
 
+    def lower_schemas(self, beside: Iterable[Relation]) -> str:
+        """Literals for what LOWER makes of these schemas. In PostgreSQL's catalog it changes only ASCII."""
+        schemas = {each.schema or "" for each in beside}
+        forms = {form for name in schemas for form in (name.lower(), name.encode().lower().decode())}
+        return self.texts(sorted(forms))
+
     def schema_sql(self, beside: Relation) -> str:
         return self.relation(None, beside.database if self.has_databases else None, beside.schema or "").sql
 
@@ -155,11 +161,10 @@ class Cloning(Core):
         """Every table and view in the schemas of these relations."""
         found = []
         for database in dict.fromkeys(relation.database for relation in beside):
-            schemas = {(each.schema or "").lower() for each in beside if each.database == database}
             query = self._CATALOG.format(
                 database=self._database_dot(database),
                 name=self.texts([database]),
-                schemas=self.texts(sorted(schemas)),
+                schemas=self.lower_schemas(each for each in beside if each.database == database),
             )
             found += [
                 Stored(self.relation(database, schema, name), kind, size and int(size), version)

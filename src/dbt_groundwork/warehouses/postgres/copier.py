@@ -103,7 +103,7 @@ class PostgresCopier(Copier):
         done: threading.Event,
     ) -> None:
         """Keep the snapshot alive, and cancel any reader of ours that somebody is waiting for."""
-        schemas = self.warehouse.texts(sorted({(each.schema or "").lower() for each in beside})) or "NULL"
+        schemas = self.warehouse.lower_schemas(beside) or "NULL"
         counters = definitions.COUNTERS.format(schemas=schemas)
         # Counters trail commits. Read before the snapshot, they claim no write that it lacks.
         self._hints = {int(oid): text for oid, text in session.query(counters)}
