@@ -8,7 +8,7 @@ import webbrowser
 import click
 
 from dbt_groundwork.cli.common import project_options
-from dbt_groundwork.cli.run import exits_with_status, open_catalog
+from dbt_groundwork.cli.jobs import exits_with_status, open_catalog
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.jobs.docs import docs_server, is_generated

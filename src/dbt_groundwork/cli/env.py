@@ -63,10 +63,10 @@ def clone(
 ) -> None:
     """Copy production's tables, and build the views over them. Run again, it refreshes what changed."""
     from dbt_groundwork.environments.clone import Action, Options, as_row
-    from dbt_groundwork.host import environments
+    from dbt_groundwork.host.environments import commands
 
     with progress("Cloning", 1) as advance:
-        outcomes = environments.clone(options, select, exclude, Options(**how), advance)
+        outcomes = commands.clone(options, select, exclude, Options(**how), advance)
     rows = sorted(map(as_row, outcomes), key=lambda row: row["relation"])
     if as_json:
         return report(rows, as_json=True)
@@ -87,7 +87,7 @@ def list_(options: ProjectOptions, as_json: bool) -> None:
     from rich.filesize import decimal
 
     from dbt_groundwork.environments.cleanup import summary
-    from dbt_groundwork.host.environments import visit_environments
+    from dbt_groundwork.host.environments.commands import visit_environments
 
     rows: list[dict[str, Any]] = []
     visit_environments(options, lambda record: rows.append(summary(record)), _warn, changing=False)
@@ -126,7 +126,7 @@ def diff(
     as_json: bool,
 ) -> None:
     """Compare the environment's columns and rows with production's."""
-    from dbt_groundwork.host.environments import compare
+    from dbt_groundwork.host.environments.commands import compare
 
     columns = [name.strip() for name in (key or "").split(",") if name.strip()]
     with progress("Comparing", 1) as advance:
@@ -191,7 +191,7 @@ def _drop(record: "Record") -> None:
 def drop(options: ProjectOptions, **asking: bool) -> None:
     """Remove what this environment cloned or built."""
     from dbt_groundwork.environments.cleanup import doomed
-    from dbt_groundwork.host.environments import own_environment
+    from dbt_groundwork.host.environments.commands import own_environment
 
     with own_environment(options) as record:
         if _agreed(doomed(record) if record.about else [], **asking):
@@ -207,7 +207,7 @@ def drop(options: ProjectOptions, **asking: bool) -> None:
 def expire(options: ProjectOptions, older_than: str, **asking: bool) -> None:
     """Remove the target's environments, whoever's they are, that have not been used lately."""
     from dbt_groundwork.environments.cleanup import doomed, parse_age, since
-    from dbt_groundwork.host.environments import visit_environments
+    from dbt_groundwork.host.environments.commands import visit_environments
 
     age = parse_age(older_than)
     shown: dict[str, list[dict[str, str]]] = {}
@@ -238,7 +238,7 @@ def expire(options: ProjectOptions, older_than: str, **asking: bool) -> None:
 @json_option
 def grants(options: ProjectOptions, role: str, as_json: bool) -> None:
     """Print the SQL for a role that reads production and writes only development. None of it is run."""
-    from dbt_groundwork.host import environments
+    from dbt_groundwork.host.environments import commands
 
-    statements = environments.grants(options, role)
+    statements = commands.grants(options, role)
     click.echo(json.dumps(statements, indent=2) if as_json else "\n".join(f"{each};" for each in statements))

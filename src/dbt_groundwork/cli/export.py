@@ -21,7 +21,7 @@ def command(folder: Path, check: bool, dry_run: bool, as_json: bool, options: Pr
     Column types are read from the target, so build the project there first.
     """
     from dbt_groundwork.exporting.folder import Folder
-    from dbt_groundwork.host.export import check_destination, exported
+    from dbt_groundwork.host.export.project import check_destination, exported
     from dbt_groundwork.host.project import open_project
 
     folder = folder.resolve()

@@ -13,7 +13,7 @@ from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.migrations.files import NEW_FILE_NOTE, Migration, Version, next_stem, slug
 
 if TYPE_CHECKING:
-    from dbt_groundwork.host.migrations import Migrations
+    from dbt_groundwork.host.migrations.project import Migrations
     from dbt_groundwork.migrations.plan import Plan
     from dbt_groundwork.migrations.runner import Migrator
     from dbt_groundwork.migrations.upkeep import Change
@@ -34,8 +34,8 @@ def _opened(
     *,
     applying: bool = False,
 ) -> Iterator[tuple["Migrations", "Migrator"]]:
-    from dbt_groundwork.host.environments_guards import migrating
-    from dbt_groundwork.host.migrations import migrations_of
+    from dbt_groundwork.host.environments.guards import migrating
+    from dbt_groundwork.host.migrations.project import migrations_of
     from dbt_groundwork.host.project import open_project
 
     with open_project(options) as project:
@@ -182,7 +182,7 @@ def new(
     dry_run: bool,
 ) -> None:
     """Write the next migration's file."""
-    from dbt_groundwork.host.migrations import new_files_place
+    from dbt_groundwork.host.migrations.project import new_files_place
     from dbt_groundwork.host.project import open_project
 
     if repeatable and (version or with_undo):

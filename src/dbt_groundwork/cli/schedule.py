@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from dbt_groundwork.cli.common import dry_run_option, json_option, project_options, report
-from dbt_groundwork.cli.run import (
+from dbt_groundwork.cli.jobs import (
     exits_with_status,
     given_target,
     last_run,

@@ -12,7 +12,7 @@ from dbt_groundwork.cdc.landing.status import Reader, table_status
 from dbt_groundwork.cdc.landing.table import Destination
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.cdc import destination
-from dbt_groundwork.host.migrations_parsing import folders
+from dbt_groundwork.host.migrations.parsing import folders
 from dbt_groundwork.host.model import notes_of, stored_relation
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.sql import Relation

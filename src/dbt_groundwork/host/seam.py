@@ -40,14 +40,14 @@ def _call(context: Any, function: str, args: Any = (), kwargs: Any = None) -> An
 
 
 def _migrate(node_id: str) -> str:
-    from dbt_groundwork.host.migrations_run import materialize
+    from dbt_groundwork.host.migrations.run import materialize
 
     return materialize(node_id)
 
 
 @jinja2.pass_context
 def _name(context: Any, component: str, name: Any) -> Any:
-    return _naming().macro_name(context, component, name)
+    return _environments("naming").macro_name(context, component, name)
 
 
 @_wraps("dbt.context.base:get_context_modules")
@@ -72,9 +72,8 @@ def _invalidate_partial_parse(original: Wrapper, loader: Any) -> Any:
     if opted_in(loader.root_project):
         from dbt_groundwork.host.packages import parse_stamp
 
-        state.vars_hash = state.vars_hash.from_contents(
-            state.vars_hash.checksum + parse_stamp(loader.root_project) + _naming().stamp(loader.root_project)
-        )
+        ours = parse_stamp(loader.root_project) + _environments("targets").stamp(loader.root_project)
+        state.vars_hash = state.vars_hash.from_contents(state.vars_hash.checksum + ours)
     return state
 
 
@@ -100,7 +99,7 @@ def _select_former_package(original: Wrapper, selector: Any, included: Any, spec
 @_wraps("dbt.parser.models:ModelParser.parse_file")
 def _add_migration(original: Wrapper, parser: Any, file_block: Any) -> Any:
     if opted_in(parser.root_project):
-        from dbt_groundwork.host.migrations_parsing import parse_file
+        from dbt_groundwork.host.migrations.parsing import parse_file
 
         if parse_file(parser, file_block):
             return None
@@ -112,7 +111,7 @@ def _parse_migration(
     original: Wrapper, parser: Any, node: Any, config: Any, *args: Any, **kwargs: Any
 ) -> Any:
     if opted_in(parser.root_project):
-        from dbt_groundwork.host.migrations_parsing import parse_migration
+        from dbt_groundwork.host.migrations.parsing import parse_migration
 
         if parse_migration(parser, node, config):
             return None
@@ -123,9 +122,9 @@ def _parse_migration(
 def _guard_and_queue_migrations(original: Wrapper, task: Any) -> Any:
     if not opted_in(task.config):
         return original(task)
-    from dbt_groundwork.host.migrations_run import arrange
+    from dbt_groundwork.host.migrations.run import arrange
 
-    with _guards().guarding(task) as check:
+    with _environments("guards").guarding(task) as check:
         # On the task itself, because `build` and `retry` each make their queue in their own way.
         make_queue = task.get_graph_queue
         task.get_graph_queue = lambda: arrange(task, check(make_queue()))
@@ -135,7 +134,7 @@ def _guard_and_queue_migrations(original: Wrapper, task: Any) -> Any:
 @_wraps("dbt.task.run:ModelRunner.compile")
 def _render_migration_later(original: Wrapper, runner: Any, manifest: Any) -> Any:
     if opted_in(runner.config):
-        from dbt_groundwork.host.migrations_run import is_rendered_later
+        from dbt_groundwork.host.migrations.run import is_rendered_later
 
         if is_rendered_later(runner.node):
             return runner.node
@@ -152,12 +151,8 @@ def _take_turns(original: Wrapper, runner: Any, model: Any, manifest: Any) -> An
         return original(runner, model, manifest)
 
 
-def _naming() -> Any:
-    return import_module("dbt_groundwork.host.environments_names")
-
-
-def _guards() -> Any:
-    return import_module("dbt_groundwork.host.environments_guards")
+def _environments(module: str) -> Any:
+    return import_module(f"dbt_groundwork.host.environments.{module}")
 
 
 def _is_clone(config: Any) -> bool:
@@ -168,25 +163,25 @@ def _is_clone(config: Any) -> bool:
 def _enter_environment(original: Wrapper, config: Any) -> None:
     original(config)
     if opted_in(config):
-        _naming().settle(config)
+        _environments("targets").settle(config)
         if _is_clone(config):
             _fence_jobs(get_adapter_class_by_name(config.credentials.type).ConnectionManager)
 
 
 @_wraps("dbt.parser.base:RelationUpdate.__call__")
 def _map_name(original: Wrapper, update: Any, node: Any, override: Any) -> None:
-    _naming().name_part(original, update, node, override)
+    _environments("naming").name_part(original, update, node, override)
 
 
 @_wraps("dbt.parser.base:ConfiguredParser.update_parsed_node_relation_names")
 def _map_snapshot(original: Wrapper, parser: Any, node: Any, config: Any) -> None:
     original(parser, node, config)
-    _naming().name_snapshot(parser, node, config)
+    _environments("naming").name_snapshot(parser, node, config)
 
 
 @_wraps("dbt.parser.sources:SourcePatcher.parse_source")
 def _map_source(original: Wrapper, patcher: Any, target: Any) -> Any:
-    _naming().name_source(patcher, source := original(patcher, target))
+    _environments("naming").name_source(patcher, source := original(patcher, target))
     return source
 
 
@@ -196,19 +191,19 @@ def _check_names(original: Wrapper, loader: Any) -> Any:
         manifest = original(loader)
     except UnicodeDecodeError:
         if opted_in(loader.root_project):
-            from dbt_groundwork.host.migrations_parsing import refuse_undecodable
+            from dbt_groundwork.host.migrations.parsing import refuse_undecodable
 
             refuse_undecodable(loader.root_project)
         raise
     if _is_clone(loader.root_project):
-        _guards().check_manifest(loader.root_project, manifest)
+        _environments("guards").check_manifest(loader.root_project, manifest)
     return manifest
 
 
 @_wraps("dbt.adapters.sql.connections:SQLConnectionManager.add_query")
 def _fence_production(original: Wrapper, connections: Any, sql: str, *args: Any, **kwargs: Any) -> Any:
     if _is_clone(connections.profile):
-        _guards().check_statement(connections.profile, sql)
+        _environments("guards").check_statement(connections.profile, sql)
     return original(connections, sql, *args, **kwargs)
 
 
@@ -263,6 +258,6 @@ class Groundwork(dbtPlugin):  # type: ignore[misc]
         # dbt's graph is many long-lived objects, which Python's default has it search again and again.
         gc.set_threshold(max(gc.get_threshold()[0], 50_000), 5, 5)
         if (root / ".env").is_file():
-            from dbt_groundwork.host.environments_dotenv import join_dotenv
+            from dbt_groundwork.host.dotenv import join_dotenv
 
             join_dotenv(root)

@@ -14,8 +14,8 @@ from pydantic import Field
 
 from dbt_groundwork.config.reading import Spec, read_text, render_env_vars, validate
 from dbt_groundwork.errors import GroundworkError, WarehouseError
-from dbt_groundwork.host.migrations_history import history_relation
-from dbt_groundwork.host.migrations_parsing import FOLDER, SETTINGS, folders, is_migration, is_ours
+from dbt_groundwork.host.migrations.history import history_relation
+from dbt_groundwork.host.migrations.parsing import FOLDER, SETTINGS, folders, is_migration, is_ours
 from dbt_groundwork.host.model import stored_relation
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.host.session import DbtSession

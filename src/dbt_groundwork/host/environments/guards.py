@@ -17,11 +17,11 @@ from dbt_groundwork.environments.names import Names, listed, place
 from dbt_groundwork.environments.plan import Listing
 from dbt_groundwork.environments.records import Entry, check_claim, enter, entry_for, own_record
 from dbt_groundwork.errors import GroundworkError, WarehouseError, suggest
-from dbt_groundwork.host import environments_nodes as nodes
 from dbt_groundwork.host.console import say
-from dbt_groundwork.host.environments_migrations import recording
-from dbt_groundwork.host.environments_names import names_of, written_targets
-from dbt_groundwork.host.migrations_parsing import is_migration
+from dbt_groundwork.host.environments import nodes
+from dbt_groundwork.host.environments.migrations import recording
+from dbt_groundwork.host.environments.targets import names_of, written_targets
+from dbt_groundwork.host.migrations.parsing import is_migration
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.sql import Relation
 

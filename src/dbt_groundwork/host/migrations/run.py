@@ -13,8 +13,8 @@ from dbt_common.invocation import get_invocation_id
 
 from dbt_groundwork.errors import GroundworkError, WarehouseError
 from dbt_groundwork.host.console import say
-from dbt_groundwork.host.migrations import Migrations
-from dbt_groundwork.host.migrations_parsing import folders, is_migration, is_ours
+from dbt_groundwork.host.migrations.parsing import folders, is_migration, is_ours
+from dbt_groundwork.host.migrations.project import Migrations
 from dbt_groundwork.migrations.files import Migration, Role
 from dbt_groundwork.migrations.plan import State
 

@@ -10,8 +10,8 @@ from dbt_common.events.contextvars import task_contextvars
 
 from dbt_groundwork.environments.names import Names
 from dbt_groundwork.environments.plan import Form, Item
-from dbt_groundwork.host.migrations_history import history_relation
-from dbt_groundwork.host.migrations_parsing import is_migration
+from dbt_groundwork.host.migrations.history import history_relation
+from dbt_groundwork.host.migrations.parsing import is_migration
 from dbt_groundwork.sql import Relation
 from dbt_groundwork.warehouses import Warehouse
 

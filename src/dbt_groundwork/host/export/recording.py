@@ -4,9 +4,7 @@ import copy
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any
 
 from dbt.clients.jinja import get_rendered
@@ -21,121 +19,18 @@ from dbt_groundwork.exporting.questions import Question
 from dbt_groundwork.exporting.secrets import Secrets, fixed_by
 from dbt_groundwork.exporting.work import WorkTables
 from dbt_groundwork.host.calls import call, defined
-from dbt_groundwork.host.migrations_parsing import is_migration
-from dbt_groundwork.host.model import DbtModel, stored_relation
+from dbt_groundwork.host.export.model import ExportedModel
+from dbt_groundwork.host.migrations.parsing import is_migration
+from dbt_groundwork.host.model import stored_relation
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.loading import Load, Mode
-from dbt_groundwork.sql import Columns, Relation
-from dbt_groundwork.warehouses import Warehouse
-from dbt_groundwork.warehouses.base.core import COMPANION_MARK
 
 _NO_REAL_YEAR = 2187
 _NO_REAL_INVOCATION = "00000000-0000-4000-8000-000000002187"
 
 
-def tokenised(warehouse: Warehouse, tokens: Tokens, found: Any, code: str) -> Relation:
-    """A dbt relation, with tokens for what depends on the target. `code` gives it in Jinja."""
-    real = stored_relation(warehouse, found)
-    # Iterable's keys hash a source's place as the project spells it.
-    fold = (
-        ""
-        if code.startswith("source(")
-        else {"AA": " | upper", "aa": " | lower"}.get(warehouse.fold("aA"), "")
-    )
-
-    def part(name: str) -> str | None:
-        stored = getattr(real, name)
-        return stored and tokens.add(
-            f"{code}.{name}{'' if getattr(found.quote_policy, name) else fold}", stored
-        )
-
-    return Relation(part("database"), part("schema"), real.name, tokens.add(code, str(found)))
-
-
-class _ReadOnly(DbtSession):
-    def execute(self, sql: str) -> None:
-        raise GroundworkError(
-            "It calls a macro that changes the warehouse from Python, which an export cannot repeat. "
-            "Move the call to `dbt run-operation`, or its SQL to a migration."
-        )
-
-
-class _Model(DbtModel):
-    def __init__(self, render: "_Render") -> None:
-        super().__init__(render.context)
-        self._render, self._tokens = render, render.tokens
-        self.manifest, self.warehouse = render.project.manifest, render.warehouse
-        self.mode, self.incremental, self.building = render.mode, render.case.incremental, render.case.builds
-        self.session = _ReadOnly(render.project.adapter)
-        self._files: set[str] = set()
-
-    @cached_property
-    def this(self) -> Relation:
-        return tokenised(self.warehouse, self._tokens, self.context["this"], "this")
-
-    def ref(self, name: str) -> Relation:
-        if (found := self.context["ref"](name)).is_cte:
-            return Relation(None, None, name, f"(\n{self._render.inlined(self._resolve(name))}\n)")
-        return self._relation(found)
-
-    def _relation(self, found: Any) -> Relation:
-        if (code := self._tokens.code_of(str(found))) is None:
-            return stored_relation(self.warehouse, found)
-        relation = tokenised(self.warehouse, self._tokens, found, code)
-        if getattr(found, "external", None):
-            self._files.add(relation.sql)
-        return relation
-
-    def _named(self, given: Any) -> Relation:
-        found = self._render.relations.get(text := self._tokens.real(str(given)))
-        return super()._named(text) if found is None else self.relation(found)
-
-    def columns(self, relation: Relation) -> Columns:
-        if relation.sql in self._files:
-            relation = replace(relation, sql=f"(SELECT * FROM {relation.sql})")
-        session, rendering = DbtSession(self.session.adapter), self._render.rendering
-        is_own = COMPANION_MARK in relation.name.lower() or relation.sql == self.this.sql
-        asked = rendering.written if is_own else rendering.read
-        question = self._render.answered.get(relation.sql) or Question.ask(
-            self.warehouse, session, self._tokens, relation
-        )
-        self._render.answered[relation.sql] = question
-        # A query that names no relation only asks for the types of expressions.
-        if not relation.is_query or self._tokens.real(relation.sql) != relation.sql:
-            asked[relation.sql] = question
-        if not question.columns:
-            raise NotBuiltError(f"{self._tokens.real(relation.sql)} does not exist.")
-        return question.columns
-
-    def var(self, name: str, default: Any = None) -> Any:
-        return self._tokens.hidden(super().var(name, default))
-
-    def notes(self, model: str) -> Mapping[str, Any]:
-        """They were taken while dbt parsed, and so hold the values of that model's secrets."""
-        if not (notes := super().notes(model)):
-            return notes
-        file = self.manifest.files.get(self._resolve(model).file_id)
-        hidden: Mapping[str, Any] = self._render.secrets.hidden(notes, getattr(file, "env_vars", ()))
-        return hidden
-
-    def view_code(self, model: str) -> str | None:
-        """Looking through a view needs a digest of its notes, and an export holds no digest of a secret."""
-        return super().view_code(model) if self.notes(model) == super().notes(model) else None
-
-    def override(self, namespace: str, macro: str) -> Callable[..., Any] | None:
-        def fixed(*args: Any, **kwargs: Any) -> Any:
-            with self._render.fixing(f"the macro {macro}"):
-                return self._render.hidden(found(*args, **kwargs))
-
-        found: Any = super().override(namespace, macro)
-        return found and fixed
-
-    def say(self, message: str) -> None:
-        pass
-
-
-class _Render:
+class Render:
     """One rendering. The user's Jinja sees real relations, which become tokens on their way to our macros."""
 
     def __init__(self, recorder: "_NodeRecorder", node: Any, case: Case, mode: Mode) -> None:
@@ -173,7 +68,7 @@ class _Render:
 
     def inlined(self, node: Any) -> str:
         """An ephemeral model's SQL, for steps, which run where dbt's CTE is out of reach."""
-        inner = _Render(self._recorder, node, Case.FIRST, Mode.QUERY)
+        inner = Render(self._recorder, node, Case.FIRST, Mode.QUERY)
         inner.rendering.read = self.rendering.read
         with inner.fixing(f"the ephemeral model {node.name}"):
             sql: str = inner._text(node.raw_code)
@@ -212,7 +107,7 @@ class _Render:
 
     def _call(self, function: str, args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None) -> Any:
         given = self.hidden(defined([args, kwargs or {}]))
-        answer = call(_Model(self), function, *given)
+        answer = call(ExportedModel(self), function, *given)
         if isinstance(load := answer, Load):
             answer = load.select
             if self.mode is not Mode.QUERY and not self._in_hook:
@@ -316,7 +211,7 @@ class _NodeRecorder:
 
     def _rendering(self, case: Case, mode: Mode) -> Rendering:
         try:
-            return _Render(self, self.node, case, mode).run(self._calls)
+            return Render(self, self.node, case, mode).run(self._calls)
         except (GroundworkError, DbtRuntimeError) as error:
             message = self.tokens.real(str(getattr(error, "msg", error)).strip())
             if isinstance(error, NotBuiltError):

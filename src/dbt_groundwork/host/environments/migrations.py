@@ -9,9 +9,9 @@ from dbt_groundwork.environments.names import Names
 from dbt_groundwork.environments.plan import Inherited, mentions
 from dbt_groundwork.environments.records import Entry, check_claim, enter, entry_for, own_record
 from dbt_groundwork.host.console import say
-from dbt_groundwork.host.environments_nodes import relation_of
-from dbt_groundwork.host.migrations import Migrations
-from dbt_groundwork.host.migrations_parsing import is_migration, is_ours
+from dbt_groundwork.host.environments.nodes import relation_of
+from dbt_groundwork.host.migrations.parsing import is_migration, is_ours
+from dbt_groundwork.host.migrations.project import Migrations
 from dbt_groundwork.migrations.files import Migration, Role
 from dbt_groundwork.warehouses import Session
 from dbt_groundwork.warehouses.base.cloning import Connect

@@ -6,11 +6,11 @@ from typing import Any
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.exporting.jinja import Tokens, literal
 from dbt_groundwork.exporting.migrations import HISTORY_MODEL, Script, history_file, list_file, node_file
-from dbt_groundwork.host.export_files import Tree
-from dbt_groundwork.host.export_model import tokenised
-from dbt_groundwork.host.migrations import migrations_of
-from dbt_groundwork.host.migrations_history import history_node
-from dbt_groundwork.host.migrations_parsing import is_migration, is_ours
+from dbt_groundwork.host.export.files import Tree
+from dbt_groundwork.host.export.model import tokenised
+from dbt_groundwork.host.migrations.history import history_node
+from dbt_groundwork.host.migrations.parsing import is_migration, is_ours
+from dbt_groundwork.host.migrations.project import migrations_of
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.migrations.files import Migration, Role

@@ -14,9 +14,9 @@ from dbt_groundwork.environments.names import Names, address, same_file
 from dbt_groundwork.environments.plan import Form, Item
 from dbt_groundwork.environments.records import Record, all_records, entry_for, own_record
 from dbt_groundwork.errors import GroundworkError
-from dbt_groundwork.host import environments_nodes as nodes
-from dbt_groundwork.host.environments_migrations import inheritance
-from dbt_groundwork.host.environments_names import names_of, read_target, unnamed, written_targets
+from dbt_groundwork.host.environments import nodes
+from dbt_groundwork.host.environments.migrations import inheritance
+from dbt_groundwork.host.environments.targets import names_of, read_target, unnamed, written_targets
 from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.host.project import Project, open_project, run_dbt
 

@@ -9,7 +9,7 @@ from dbt.contracts.graph.nodes import ModelNode
 from dbt.node_types import NodeType
 from dbt.parser.base import RelationUpdate
 
-from dbt_groundwork.host.migrations_parsing import PACKAGE
+from dbt_groundwork.host.migrations.parsing import PACKAGE
 from dbt_groundwork.host.model import stored_relation
 from dbt_groundwork.sql import Relation
 from dbt_groundwork.warehouses import warehouse_for

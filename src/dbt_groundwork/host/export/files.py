@@ -13,7 +13,7 @@ from dbt_groundwork.connectors.package import FORMER_PACKAGES
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.exporting.calls import Calls
 from dbt_groundwork.exporting.jinja import NOTICE
-from dbt_groundwork.host.migrations_parsing import folders
+from dbt_groundwork.host.migrations.parsing import folders
 from dbt_groundwork.host.model import NOTES
 from dbt_groundwork.host.packages import BUNDLED
 from dbt_groundwork.host.project import Project

@@ -12,10 +12,10 @@ from dbt_groundwork.exporting.folder import Files
 from dbt_groundwork.exporting.guard import guard_file
 from dbt_groundwork.exporting.jinja import NOTICE
 from dbt_groundwork.exporting.models import Writer, dispatcher
-from dbt_groundwork.host.export_files import Tree
-from dbt_groundwork.host.export_migrations import export_migrations
-from dbt_groundwork.host.export_model import record
-from dbt_groundwork.host.migrations_parsing import is_migration
+from dbt_groundwork.host.export.files import Tree
+from dbt_groundwork.host.export.migrations import export_migrations
+from dbt_groundwork.host.export.recording import record
+from dbt_groundwork.host.migrations.parsing import is_migration
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.host.session import DbtSession
 

@@ -1,0 +1,1 @@
+"""Cloned environments in dbt: their names, their guards, and the `env` commands."""

@@ -1,0 +1,1 @@
+"""Reads a project through dbt, for `exporting` to write out."""

@@ -1,0 +1,1 @@
+"""Migrations as dbt nodes."""
