@@ -11,7 +11,7 @@ from dbt.flags import get_flags
 
 from dbt_groundwork.errors import NotBuiltError
 from dbt_groundwork.host.console import say
-from dbt_groundwork.host.environments_names import names_of
+from dbt_groundwork.host.environments.targets import names_of
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.loading import Mode
 from dbt_groundwork.sql import Columns, Relation
