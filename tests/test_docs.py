@@ -1,23 +1,32 @@
 """The manual's examples work, its links lead somewhere, and its reference is complete."""
 
+import os
 import re
 import shlex
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import click
 import jinja2
 import pytest
 import yaml
 
+from dbt_groundwork.cdc.fields import MAX_FIELDS
+from dbt_groundwork.cdc.landing.files import MAX_LINE_BYTES
+from dbt_groundwork.cdc.landing.kafka.settings import read_settings
 from dbt_groundwork.cli import main
+from dbt_groundwork.config import reading
+from dbt_groundwork.config.dotenv import load_dotenv
 from dbt_groundwork.config.environments import Environment
 from dbt_groundwork.config.file import Config, read_config
 from dbt_groundwork.config.jobs import Job, Schedule
 from dbt_groundwork.connectors.spec import read_connector
 from dbt_groundwork.loading import Mode
 from tests.cdc.support import capture, expected
+from tests.connectors.support import DUCKDB_ONLY
 from tests.support.direct import DirectModel, DirectProject
+from tests.vault.vaults import REAL, call, stage
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
@@ -83,38 +92,116 @@ def test_jinja_examples_parse_and_call_macros_rightly(text, duckdb_engine):
 
 
 def add_models(project, page):
-    for text in blocks(DOCS / page, "sql"):
+    """With dbt's default materialization, which an example must change itself."""
+    for text in blocks(page, "sql"):
         for model in models(text):
-            heading = re.match(r"-- models/(\w+)\.sql(, a view)?", model)
-            project.model(heading[1], model, "view" if heading[2] else "incremental")
+            project.model(re.match(r"-- models/(\w+)\.sql", model)[1], model, "view")
 
 
-def test_the_cdc_examples_equal_the_source(project):
+def add_events(project, source):
+    """Real events, in the source's table `customers`. Returns the rows that they leave."""
     json = project.engine.warehouse.json_type
     columns = (
         f"rolling_row_id BIGINT, snowpipe_loaded_at TIMESTAMP, record_content {json}, record_metadata {json}"
     )
-    project.source("shop", "customers", columns)
+    project.source(source, "customers", columns)
     project.engine.insert(
-        "shop.customers", [(n, "2024-01-01", *one) for n, one in enumerate(capture("basic"))]
+        f"{source}.customers", [(n, "2024-01-01", *one) for n, one in enumerate(capture("basic"))]
     )
-    add_models(project, "cdc.md")
+    return sorted((int(row["id"]), row["name"]) for row in expected("basic"))
+
+
+def test_the_cdc_examples_equal_the_source(project):
+    live = add_events(project, "shop")
+    add_models(project, DOCS / "cdc.md")
     project.run()
-    live = sorted((int(row["id"]), row["name"]) for row in expected("basic"))
     assert project.rows("customers", "id, name", "NOT is_deleted") == live
     assert project.rows("customers_history", "id, name", "snowflake_valid_to IS NULL") == live
 
 
-def test_the_vault_examples_keep_each_version(project):
-    project.source("raw", "customer", "id INT, name TEXT, city TEXT, loaded_at TIMESTAMP")
-    cities = ["Oslo", "Oslo", "Rome"]
-    project.engine.insert(
-        "raw.customer", [(1, "Ada", city, f"2024-01-0{n}") for n, city in enumerate(cities, 1)]
-    )
-    add_models(project, "vault.md")
+def test_the_readme_example_equals_the_source(project):
+    live = add_events(project, "raw")
+    add_models(project, ROOT / "README.md")
     project.run()
+    assert project.rows("customers", "id, name", "NOT is_deleted") == live
+
+
+def test_the_vault_examples_keep_each_version_after_a_purge(project):
+    project.source("raw", "customer", "id INT, name TEXT, city TEXT, loaded_at TIMESTAMP")
+    add_models(project, DOCS / "vault.md")
+    for day, city in enumerate(["Oslo", "Oslo", "Rome"], 1):
+        project.engine.execute("DELETE FROM raw.customer WHERE TRUE")
+        project.engine.insert("raw.customer", [(1, "Ada", city, f"2024-01-0{day}")])
+        project.run()
     assert project.rows("hub_customer", "id", "rsrc = 'crm'") == [(1,)]
     assert project.rows("sat_customer", "city", "rsrc = 'crm'") == [("Oslo",), ("Rome",)]
+
+
+def macro_example(macro):
+    return next(text for text in blocks(DOCS / "vault-macros.md", "sql") if f"{macro}(" in text)
+
+
+@DUCKDB_ONLY
+def test_the_cdc_sat_example_has_each_change(project):
+    add_events(project, "raw")
+    fields = ["name", {"city": {"type": "text", "optional": True}}]
+    arguments = f"source('raw', 'customers'), {fields}, is_incremental(), 'scd4', 'postgresql'"
+    project.model(
+        "customer_changes", f"{{{{ debezium_stg.to_stg_layer_scd({arguments}, with_sequence=true) }}}}"
+    )
+    project.model("sat", macro_example("groundwork.cdc_sat"))
+    project.run()
+    changes = project.rows("customer_changes", "name", "snowflake_op <> 'd'")
+    assert changes and project.rows("sat", "name", f"NOT is_deleted AND {REAL}") == changes
+
+
+@DUCKDB_ONLY
+def test_the_bridge_example_walks_from_customer_to_product(project):
+    project.source("raw", "t", "customer INT, sale INT, product INT, loaded_at TIMESTAMP")
+    project.engine.insert("raw.t", [(1, 2, product, "2024-01-01") for product in (3, 4)])
+    hashes = {"hk_customer": "customer", "hk_order": "sale", "hk_product": "product"}
+    links = {"order": ("hk_order_customer", "hk_customer"), "item": ("hk_item", "hk_product")}
+    for name, (key, other) in links.items():
+        hashes[key] = ["sale", hashes[other]]
+        link = call("link", link_hashkey=key, foreign_hashkeys=["hk_order", other], source_models="stg")
+        project.model(f"link_{name}", link)
+    project.model("stg", stage(hashed_columns=hashes), "view")
+    hub = call("hub", hashkey="hk_customer", business_keys="customer", source_models="stg")
+    project.model("hub_customer", hub)
+    tracked = {"tracked_hashkey": "hk_order_customer", "source_is_single_batch": False}
+    project.model("eff_order", call("eff_sat_v0", source_model="stg", **tracked))
+    day = {"start_date": "2024-01-02", "end_date": "2024-01-02", "daily_snapshot_time": "07:00:00"}
+    project.model("days", call("control_snap_v0", **day))
+    project.model("bridge", macro_example("groundwork.bridge"))
+    project.run()
+    path = "hk_customer, hk_order, hk_product"
+    assert project.rows("bridge", path) == project.rows("stg", path, REAL)
+
+
+def test_the_settings_examples_are_read_as_they_say(tmp_path):
+    (tmp_path / ".env").write_text(blocks(DOCS / "input.md", "sh")[0])
+    with mock.patch.dict(os.environ, clear=True):
+        assert load_dotenv(tmp_path) == {
+            "USER_PREFIX": "ann",
+            "REGION": "eu",
+            "RAW_SCHEMA": "ann_raw",
+            "PASSWORD": "pa ss #1",
+            "KEY_FILE": r"C:\keys\new.p8",
+        }
+    (file := tmp_path / "kafka").write_text(blocks(DOCS / "landing.md", "properties")[0])
+    settings = read_settings("localhost:9092", None, file, {})
+    assert settings.client["security.protocol"] == "SASL_SSL" and "url" in settings.registry
+
+
+def test_the_stated_limits_are_those_in_force():
+    rows = dict(re.findall(r"^\| (.*?) \| (.*) \|$", read(DOCS / "input.md"), re.MULTILINE))
+    assert rows.items() >= {
+        ("A YAML file, `.env` or Kafka settings", f"{reading.MAX_FILE_BYTES >> 20} MiB"),
+        ("YAML's nesting", f"{reading.MAX_YAML_DEPTH} levels"),
+        ("A line of events, after unzipping", f"{MAX_LINE_BYTES >> 20} MiB"),
+        ("A CDC model", f"{MAX_FIELDS:,} fields"),
+    }
+    assert f"{reading.MAX_YAML_VALUES:,} values" in rows["YAML, with its aliases expanded"]
 
 
 def test_the_migration_examples_run(postgres_engine):
@@ -162,7 +249,16 @@ def test_the_reference_names_every_key_and_var():
         "groundwork.former_packages"
     }  # a meta key
     assert variables
-    assert keys | variables <= set(re.findall(r"`([\w.]+)`", read(DOCS / "reference.md")))
+    named = set(re.findall(r"`([\w.]+)`", read(DOCS / "reference.md")))
+    assert keys <= named
+    assert variables == {name for name in named if re.fullmatch(r"groundwork\.\w+_\w+", name)}
+
+
+def test_the_paths_that_the_architecture_names_exist():
+    paths = re.findall(r"`((?:\w+/)+(?:\w+\.\w+)?)`", read(DOCS / "architecture.md"))
+    folders = (ROOT, ROOT / "src/dbt_groundwork", ROOT / "src/dbt_groundwork/exporting")
+    missing = {path for path in paths if not any((folder / path).exists() for folder in folders)}
+    assert missing == {"models/"}  # a connector's own
 
 
 def anchors(page):
