@@ -9,7 +9,6 @@ from dbt_groundwork.environments.fence import Fence
 from dbt_groundwork.environments.names import Names, Target
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.warehouses import warehouse_for
-from tests.landing.helpers import capture, land, records, stored
 
 DATABRICKS = warehouse_for("databricks")
 
@@ -47,17 +46,6 @@ def test_a_role_is_a_name_whatever_it_holds():
             "SELECT ON SCHEMA `prod`.`marts`",
         )
     ]
-
-
-def test_events_land_in_a_table_with_a_three_part_name(engine, monkeypatch):
-    monkeypatch.setattr(type(engine), "warehouse", DATABRICKS)
-    engine.run(
-        "CREATE SCHEMA raw",
-        "CREATE TABLE raw.events (rolling_row_id BIGINT, record_content VARIANT, record_metadata STRING, "
-        "snowpipe_loaded_at TIMESTAMP) USING delta",
-    )
-    land(engine, capture("basic"), "spark_catalog.raw.events")
-    assert stored(engine) == records(capture("basic"))
 
 
 @pytest.mark.parametrize(

@@ -1,28 +1,26 @@
 """Records go by load jobs to a staging table, and from there to the landing table in one transaction."""
 
-import gzip
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import chain
 from uuid import uuid4
 
 from dbt_groundwork.sql import Column, Node, Relation, literal
-from dbt_groundwork.warehouses.base.counting import CountedLanding, numbered, refuse_over
-from dbt_groundwork.warehouses.base.landing import Events, LandingTable, one_behind
+from dbt_groundwork.warehouses.base.counting import CountedLanding, Numbered, zipped_files
+from dbt_groundwork.warehouses.base.landing import LandingTable, one_behind
 from dbt_groundwork.warehouses.bigquery import api
 from dbt_groundwork.warehouses.bigquery.core import EXPIRING, BigQueryCore
 from dbt_groundwork.warehouses.bigquery.transactions import STAGE
 from dbt_groundwork.warehouses.session import Session
 
 _FILE_BYTES = 32 * 2**20  # compressed; two are in memory at a time
-_VALUE_BYTES = 45_000_000  # a row of a CSV file may have 100 MB
 _OVERTAKEN = "Another landing into this table ended first, so nothing was stored. Run this one again."
 
 
 class BigQueryLanding(BigQueryCore, CountedLanding):
     json_type = "STRING"  # the JSON type rounds numbers to doubles
+    max_value_bytes = 45_000_000  # a row of a CSV file may have 100 MB
 
     def create_landing(self, table: LandingTable) -> list[str]:
         row_id, content, metadata, loaded_at = (self.inline(column.id) for column in table.columns)
@@ -53,27 +51,7 @@ class BigQueryLanding(BigQueryCore, CountedLanding):
             )
             yield
 
-    def append_events(
-        self, session: Session, table: LandingTable, batches: Iterable[Events], loaded_at: datetime
-    ) -> None:
-        rest = iter(batches)
-        if (first := next(rest, None)) is None:
-            return
-        last = self.last_id(session, table)
-
-        def files() -> Iterator[io.BytesIO]:
-            nonlocal last
-            lines = numbered(chain([first], rest), last)
-            for opening in lines:
-                with gzip.GzipFile(fileobj=(file := io.BytesIO()), mode="wb", compresslevel=1) as zipped:
-                    for ids, events in chain([opening], lines):
-                        refuse_over(_VALUE_BYTES, events, "BigQuery cannot load it (over 45 MB)")
-                        zipped.write(events.delimited([b"%d" % number for number in ids]))
-                        last += len(events)
-                        if file.tell() >= _FILE_BYTES:
-                            break
-                yield file
-
+    def _store(self, session: Session, table: LandingTable, batches: Numbered, loaded_at: datetime) -> None:
         stage = self.companion(table.relation, STAGE + uuid4().hex[:12])
         session.execute(
             f"CREATE TABLE IF NOT EXISTS {stage.sql} (id INT64, content STRING, metadata STRING) {EXPIRING}"
@@ -94,14 +72,13 @@ class BigQueryLanding(BigQueryCore, CountedLanding):
                     file, api.table_id(stage), rewind=True, job_config=config
                 ).result()
 
-        one_behind(load, files())
+        one_behind(load, map(io.BytesIO, zipped_files(batches, _FILE_BYTES)))
         names = ", ".join(self.inline(column.id) for column in table.columns)
         moment = self.inline(self.cast(literal(loaded_at.isoformat(" ")), table.loaded_at.type))
         values = f"{_stored('content', table.content)}, {_stored('metadata', table.metadata)}"
         session.execute(
             f"INSERT INTO {table.relation.sql} ({names})\nSELECT id, {values}, {moment} FROM {stage.sql}"
         )
-        session.execute(self.advance_counter(table.relation, last))
         session.execute(f"DROP TABLE IF EXISTS {stage.sql}")
 
     def landed_text(self, json: Node, *path: str) -> Node:

@@ -1,17 +1,22 @@
 """Spark's SQL, with Unity Catalog's names, grants and shallow clones."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
-from dbt_groundwork.sql import Column, Relation, quoted
+from dbt_groundwork.errors import WarehouseError
+from dbt_groundwork.sql import Column, Relation, literal, quoted
 from dbt_groundwork.warehouses.base.cloning import Cloning, Stored
 from dbt_groundwork.warehouses.base.landing import Events, LandingTable
 from dbt_groundwork.warehouses.base.layouts import Layout
 from dbt_groundwork.warehouses.session import Session
 from dbt_groundwork.warehouses.spark import Spark
+from dbt_groundwork.warehouses.spark.shipping import Folder
 
 _OLD_METASTORE = "hive_metastore"
+_UPLOADS = "staging_allowed_local_path"
 _UNITY_TABLES = """
     SELECT table_name, table_type, data_source_format FROM {catalog}information_schema.tables
     WHERE table_schema = {schema}
@@ -72,11 +77,34 @@ class Databricks(Spark):
             row_id = self.inline(table.row_id.id)
             session.execute(f"ALTER TABLE {table.relation.sql} ALTER COLUMN {row_id} SYNC IDENTITY")
 
+    def _default_folder(
+        self, session: Session, free: Relation, scratch: Path, cleanup: ExitStack
+    ) -> Folder | None:
+        # The connector uploads only from a folder that it was told of, which dbt's wrapper cannot do.
+        connection = getattr(session.handle, "_conn", None)
+        if connection is None or not hasattr(connection, _UPLOADS) or free.database in (None, _OLD_METASTORE):
+            return None
+        try:
+            session.execute(f"CREATE VOLUME {free.sql}")
+        except WarehouseError:
+            return None
+        cleanup.callback(self._tidy, session, f"DROP VOLUME IF EXISTS {free.sql}")
+        cleanup.callback(setattr, connection, _UPLOADS, getattr(connection, _UPLOADS))
+        setattr(connection, _UPLOADS, str(scratch))
+        place = f"/Volumes/{free.database}/{free.schema}/{free.name}"
+
+        def put(file: Path) -> None:
+            source, target = (self.inline(literal(one)) for one in (file.as_posix(), f"{place}/{file.name}"))
+            session.execute(f"PUT {source} INTO {target} OVERWRITE")
+
+        return Folder(place, put)
+
     def grant_landing(self, table: Relation, companions: Sequence[Relation], role: str) -> list[str]:
         who = self._principal(role)
         return [
             *self._entry_grants(table, who),
-            f"GRANT CREATE TABLE ON SCHEMA {self.schema_sql(table)} TO {who}",  # a large file is staged
+            # A large file is staged.
+            f"GRANT CREATE TABLE, CREATE VOLUME ON SCHEMA {self.schema_sql(table)} TO {who}",
             *(f"GRANT SELECT, MODIFY ON TABLE {one.sql} TO {who}" for one in (table, *companions)),
         ]
 

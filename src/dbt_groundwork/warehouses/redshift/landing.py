@@ -1,18 +1,16 @@
 """Records go by COPY from S3 if a place there is given, and otherwise by INSERTs of many rows."""
 
-import gzip
-import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from importlib import import_module
-from itertools import chain, count, islice
+from itertools import islice
 from uuid import uuid4
 
 from dbt_groundwork.errors import GroundworkError, WarehouseError
 from dbt_groundwork.sql import Kind, Node, Relation, quoted
-from dbt_groundwork.warehouses.base.counting import CountedLanding, numbered, refuse_over
+from dbt_groundwork.warehouses.base.counting import CountedLanding, Numbered, zipped_files
 from dbt_groundwork.warehouses.base.landing import Events, LandingTable, one_behind
 from dbt_groundwork.warehouses.redshift.core import TEXT
 from dbt_groundwork.warehouses.redshift.decoding import RedshiftDecoding
@@ -20,15 +18,13 @@ from dbt_groundwork.warehouses.session import Session
 
 S3_VARIABLE, ROLE_VARIABLE = "GROUNDWORK_REDSHIFT_S3", "GROUNDWORK_REDSHIFT_IAM_ROLE"
 
-_VALUE_BYTES = 65_535
 _ROWS_AT_ONCE = 5000  # a statement may have 32,767 parameters
-_BATCHES_A_FILE = 32
-
-Numbered = Iterator[tuple[range, Events]]
+_FILE_BYTES = 4 * 2**20  # compressed; each slice of the cluster reads files of its own
 
 
 class RedshiftLanding(RedshiftDecoding, CountedLanding):
     json_type = TEXT
+    max_value_bytes = 65_535
 
     def create_landing(self, table: LandingTable) -> list[str]:
         row_id, content, metadata, loaded_at = (self.inline(column.id) for column in table.columns)
@@ -70,27 +66,12 @@ class RedshiftLanding(RedshiftDecoding, CountedLanding):
                 session.execute(f"INSERT INTO {counter} VALUES (1, NULL, 0)")
             yield
 
-    def append_events(
-        self, session: Session, table: LandingTable, batches: Iterable[Events], loaded_at: datetime
-    ) -> None:
-        rest = iter(batches)
-        if (first := next(rest, None)) is None:
-            return
-        last = self.last_id(session, table)
-
-        def checked() -> Numbered:
-            nonlocal last
-            for ids, events in numbered(chain([first], rest), last):
-                refuse_over(_VALUE_BYTES, events, "Redshift cannot read JSON of over 65,535 bytes")
-                last = ids[-1]
-                yield ids, events
-
+    def _store(self, session: Session, table: LandingTable, batches: Numbered, loaded_at: datetime) -> None:
         moment = loaded_at.isoformat(" ") + ("+00" if table.loaded_at.kind is Kind.TIMESTAMPTZ else "")
         if place := os.environ.get(S3_VARIABLE):
-            self._copy(session, table, checked(), moment, place)
+            self._copy(session, table, batches, moment, place)
         else:
-            self._insert(session, table, checked(), moment)
-        session.execute(self.advance_counter(table.relation, last))
+            self._insert(session, table, batches, moment)
 
     def _target(self, table: LandingTable) -> str:
         columns = (table.row_id, table.loaded_at, table.content, table.metadata)
@@ -125,24 +106,17 @@ class RedshiftLanding(RedshiftDecoding, CountedLanding):
         bucket, _, folder = place.removeprefix("s3://").partition("/")
         if not place.startswith("s3://") or not bucket:
             raise GroundworkError(f"{S3_VARIABLE} is '{place}'. Write it like s3://bucket/folder.")
-        prefix, keys = f"{folder.strip('/')}/groundwork-{uuid4().hex}/".lstrip("/"), []
+        prefix, keys = f"{folder.strip('/')}/groundwork-{uuid4().hex}/".lstrip("/"), list[str]()
         s3, errors = import_module("boto3").client("s3"), import_module("botocore.exceptions")
 
-        def files() -> Iterator[tuple[str, bytes]]:
-            for number, opening in zip(count(), batches):
-                with gzip.GzipFile(fileobj=(file := io.BytesIO()), mode="wb", compresslevel=1) as zipped:
-                    for ids, events in chain([opening], islice(batches, _BATCHES_A_FILE - 1)):
-                        zipped.write(events.delimited([f"{one}\x01{moment}".encode() for one in ids]))
-                yield f"{prefix}{number}.gz", file.getvalue()
-
-        def upload(file: tuple[str, bytes]) -> None:
-            s3.put_object(Bucket=bucket, Key=file[0], Body=file[1])
-            keys.append(file[0])
+        def upload(file: bytes) -> None:
+            s3.put_object(Bucket=bucket, Key=(key := f"{prefix}{len(keys)}.gz"), Body=file)
+            keys.append(key)
 
         role = self._text(arn) if (arn := os.environ.get(ROLE_VARIABLE)) else "default"
         try:
             try:
-                one_behind(upload, files())
+                one_behind(upload, zipped_files(batches, _FILE_BYTES, f"\x01{moment}".encode()))
                 # Without ESCAPE or CSV, the text is taken as it is.
                 session.execute(
                     f"COPY {self._target(table)} FROM {self._text(f's3://{bucket}/{prefix}')} "
