@@ -24,7 +24,7 @@ _NOT_FUNCTIONS = frozenset(["VARCHAR", "DECIMAL", "NUMERIC", "VARBYTE", "EXISTS"
 _ABSENT = re.compile(
     r"DISTINCT ON\b|\bFILTER ?\(|\bLATERAL\b|\bWINDOW \w+ AS|RANGE BETWEEN"
     r"|\(VALUES\b|\bAS TEXT\b|\(WITH RECURSIVE"
-    r'|COLUMN IF NOT|IF NOT EXISTS [\w".]+ AS\b|(DELETE FROM|UPDATE) [\w".]+ AS\b'
+    r'|COLUMN IF NOT|IF NOT EXISTS [\w".]+ AS\b|DELETE FROM [\w".]+ AS\b'
 )
 _INNERMOST = re.compile(r"\bCASE (?:(?!\bCASE )[^()])*? END\b|(?P<call>\b\w+)?\((?:(?!\bCASE )[^()])*\)")
 # Redshift takes these. sqlfluff does not, in a CASE and in ALTER DEFAULT PRIVILEGES.
@@ -45,13 +45,53 @@ def faults(sql):
     yield from (f"Redshift has no {found[0]}" for found in _ABSENT.finditer(sql))
     called = {name.upper() for name in re.findall(r"\b(\w+)\(", sql)}
     yield from (f"unknown function {name}" for name in called - FUNCTIONS - _NOT_FUNCTIONS)
-    if " OVER " in sql:
-        for window in sqlglot.parse_one(sql, "redshift").find_all(exp.Window):
-            sums = isinstance(
-                window.this, exp.Sum | exp.Min | exp.Max | exp.Count | exp.IgnoreNulls | exp.FirstValue
-            )
-            if window.args.get("order") and sums != bool(window.args.get("spec")):
-                yield f"wrong frame in {window.sql('redshift')}"
+    if re.search(r" OVER |LISTAGG|\((SELECT|WITH) ", sql):
+        tree = sqlglot.parse_one(sql, "redshift")
+        for rule in (_frames, _sorted_aggregates, _untyped_constants, _correlations):
+            yield from rule(tree)
+
+
+def _frames(tree):
+    framed = exp.Sum | exp.Min | exp.Max | exp.Count | exp.IgnoreNulls | exp.FirstValue
+    for window in tree.find_all(exp.Window):
+        if window.args.get("order") and isinstance(window.this, framed) != bool(window.args.get("spec")):
+            yield f"wrong frame in {window.sql('redshift')}"
+
+
+def _sorted_aggregates(tree):
+    """A query's LISTAGGs must share one order, and cannot stand beside a DISTINCT aggregate."""
+    for select in {one.parent_select for one in tree.find_all(exp.GroupConcat)}:
+        own = [node for node in select.walk() if node.parent_select is select]
+        orders = {node.expression for node in own if isinstance(node, exp.WithinGroup)}
+        distinct = any(isinstance(node, exp.Distinct) and node.parent is not select for node in own)
+        if len(orders) > 1 or distinct:
+            yield f"LISTAGG cannot be planned in {select.sql('redshift')[:200]}"
+
+
+def _untyped_constants(tree):
+    """A subquery's bare string keeps the type `unknown`, which can be neither compared nor converted."""
+    for select in tree.find_all(exp.Select):
+        if isinstance(select.parent, exp.Subquery | exp.CTE):
+            yield from (f"no type in {one}" for one in select.selects if one.unalias().unnest().is_string)
+
+
+def _correlations(tree):
+    """Those that the manual says cannot be planned."""
+    for column in tree.find_all(exp.Column):
+        passed, select = [], column.parent_select
+        while select and column.table and column.table not in _aliases(select):
+            passed.append(select)
+            select = select.parent_select
+        if passed:
+            join = passed[-1].find_ancestor(exp.Join, exp.Select)
+            windows = any(one.find(exp.Window) for one in passed[0].selects)
+            if len(passed) > 1 or windows or (isinstance(join, exp.Join) and join.side):
+                yield f"correlation in {passed[-1].sql('redshift')[:200]}"
+
+
+def _aliases(select):
+    sources = [select.args.get("from_"), *(select.args.get("joins") or ())]
+    return {one.this.alias_or_name for one in sources if one}
 
 
 def fragments(sql):

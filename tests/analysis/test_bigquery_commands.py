@@ -132,6 +132,18 @@ def test_a_clone_is_made_refreshed_compared_and_dropped(bigquery):
     assert (list(bigquery.columns), bigquery.datasets) == ([("groundwork", "analytics", "t")], {"analytics"})
 
 
+def test_a_table_with_streamed_rows_is_copied_and_not_cloned(bigquery):
+    bigquery.send("CREATE SCHEMA `groundwork`.`analytics`")
+    bigquery.send("CREATE TABLE `groundwork`.`analytics`.`t` AS SELECT 1 AS id")
+    described = bigquery.handle.get_table
+    bigquery.handle.get_table = lambda name: SimpleNamespace(
+        **vars(described(name)) | {"streaming_buffer": 1}
+    )
+    clone(bigquery, "t")
+    assert bigquery.query("SELECT id FROM `groundwork`.`ann_analytics`.`t`") == [(1,)]
+    assert not [job for job in bigquery.jobs if " CLONE " in job]
+
+
 def test_a_vault_is_checked_and_rehashed(bigquery):
     project = BigQueryProject(bigquery)
     vaults.set_up(project, "VARCHAR")

@@ -69,10 +69,13 @@ def test_an_array_that_cannot_be_decoded_is_refused(tmp_path):
 @pytest.mark.parametrize(
     "sql",
     [
-        "SELECT LOWER(CASE WHEN a THEN (SELECT b FROM WHERE) END)",
+        "SELECT LOWER(CASE WHEN a THEN (SELECT b FROM t ORDER BY b WHERE c) END)",
         "SELECT SUM(a) OVER (ORDER BY b) FROM t",
         "SELECT STRING_AGG(a) FROM t",
         "DELETE FROM t AS a",
+        "SELECT LISTAGG(a, ',') WITHIN GROUP (ORDER BY a), COUNT(DISTINCT b) FROM t",
+        "SELECT * FROM (SELECT 'a' AS b) AS t",
+        "SELECT 1 FROM t WHERE EXISTS(SELECT 1 FROM u WHERE EXISTS(SELECT 1 FROM v WHERE v.a = t.a))",
     ],
 )
 def test_the_checks_can_fail(sql):

@@ -11,6 +11,7 @@ RESERVED = set(
     VALUES WHEN WHENEVER WHERE WITH""".split()  # noqa: SIM905
 )
 MAX_STATEMENT_BYTES = 2**20
+_NOT_SCALAR = exp.From | exp.Join | exp.In | exp.Subquery | exp.SetOperation | exp.Exists | exp.Update
 
 
 def refuse(message, errno=1003):
@@ -46,6 +47,8 @@ class Rules:
                     refuse(f"syntax error, unexpected '{node.name}'")
             elif isinstance(node, exp.Exists):
                 _check_exists(node)
+            elif isinstance(node, exp.Subquery) and not isinstance(node.parent, _NOT_SCALAR):
+                _check_scalar(node)
             elif isinstance(node, exp.Filter) or (isinstance(node, exp.Distinct) and node.args.get("on")):
                 refuse(f"syntax error in {node.sql()}")
         for name in used:
@@ -53,10 +56,23 @@ class Rules:
                 refuse(f"'{_spelling(name)}' does not exist or not authorized.", 2003)
 
 
+def _is_correlated(query):
+    own = {source.alias_or_name.upper() for source in query.find_all(exp.Table, exp.Subquery, exp.Lateral)}
+    return any(column.table and column.table.upper() not in own for column in query.find_all(exp.Column))
+
+
+def _check_scalar(subquery):
+    """A correlated one must plainly have one row."""
+    select = subquery.unnest()
+    if not isinstance(select, exp.Select) or not _is_correlated(select):
+        return
+    if select.args.get("group") or select.args.get("limit") or not select.selects[0].find(exp.AggFunc):
+        refuse(f"Unsupported subquery type cannot be evaluated: {select.sql()}", 2031)
+
+
 def _check_exists(exists):
     """A correlated EXISTS must be in a WHERE clause, and not under an OR."""
-    own = {source.alias_or_name.upper() for source in exists.find_all(exp.Table, exp.Subquery)}
-    if any(column.table and column.table.upper() not in own for column in exists.find_all(exp.Column)):
+    if _is_correlated(exists):
         place = exists.find_ancestor(exp.Or, exp.Case, exp.Where, exp.Select, exp.Join)
         if not isinstance(place, exp.Where):
             refuse(f"Unsupported subquery type cannot be evaluated: {exists.sql()}", 2031)

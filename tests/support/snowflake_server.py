@@ -61,11 +61,11 @@ def _catalog(database):
     )
     return f"""(
         SELECT schema_name AS table_schema, table_name, 'BASE TABLE' AS table_type, 'NO' AS is_dynamic,
-            'NO' AS is_iceberg, 0 AS bytes, 0 AS row_count, TO_TIMESTAMP_TZ(
+            'NO' AS is_iceberg, 'NO' AS is_hybrid, 0 AS bytes, 0 AS row_count, TO_TIMESTAMP_TZ(
                 CASE upper(schema_name || '.' || table_name) WHEN '' THEN 0 {versions}ELSE 0 END, 6
             ) AS last_altered
         FROM duckdb_tables() WHERE database_name = '{database}' AND schema_name NOT ILIKE '_fs%'
-        UNION ALL SELECT schema_name, view_name, 'VIEW', 'NO', 'NO', NULL, NULL, NULL
+        UNION ALL SELECT schema_name, view_name, 'VIEW', 'NO', 'NO', 'NO', NULL, NULL, NULL
         FROM duckdb_views() WHERE database_name = '{database}' AND schema_name NOT ILIKE '_fs%'
             AND NOT internal
     )"""

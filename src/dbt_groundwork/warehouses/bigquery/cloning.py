@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any
 
 from dbt_groundwork.errors import WarehouseError
@@ -21,6 +22,11 @@ _KINDS = {
     "SNAPSHOT": "SNAPSHOT TABLE",
 }
 _REQUESTS_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Streamed(Stored):
+    """A table with rows in its streaming buffer, which a clone would leave out."""
 
 
 class BigQueryCloning(BigQueryCore, Cloning):
@@ -49,7 +55,7 @@ class BigQueryCloning(BigQueryCore, Cloning):
     def clone_table(self, original: Stored, target: Relation) -> list[str]:
         # A table cannot replace one that is partitioned differently, so the copy is made beside it.
         new, source = self.companion(target, "copy"), original.relation.sql
-        cloned = original.kind in ("TABLE", "SNAPSHOT TABLE")
+        cloned = original.kind in ("TABLE", "SNAPSHOT TABLE") and not isinstance(original, Streamed)
         statements = [
             f"DROP TABLE IF EXISTS {new.sql}",
             f"CREATE TABLE {new.sql} {'CLONE' if cloned else 'AS SELECT * FROM'} {source}",
@@ -84,9 +90,10 @@ def _describe(client: Any, relations: Sequence[Relation], *, readable_only: bool
         if table is None:
             return None
         kind = _KINDS.get(table.table_type, "TABLE")
-        # The time of a view says nothing of its rows, and streamed rows do not move a table's at once.
-        settled = kind == "TABLE" and table.streaming_buffer is None
-        version = f"{table.modified.isoformat()} {table.num_rows}" if settled else None
+        # Streamed rows do not move a table's time at once, and that of a view says nothing of its rows.
+        if table.streaming_buffer is not None:
+            return Streamed(relation, kind, table.num_bytes)
+        version = f"{table.modified.isoformat()} {table.num_rows}" if kind == "TABLE" else None
         return Stored(relation, kind, table.num_bytes, version)
 
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:

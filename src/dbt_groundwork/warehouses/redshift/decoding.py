@@ -106,7 +106,9 @@ class RedshiftDecoding(RedshiftCore, Decoding):
             return self.native(
                 "CASE WHEN {0} IN ('true', '1') THEN TRUE WHEN {0} IN ('false', '0') THEN FALSE END", text
             )
-        cast = self.native(f"TRY_CAST({{}} AS {type_})", text)
+        if kind is Kind.TEXT:  # TRY_CAST has no way from VARCHAR to VARCHAR
+            return self.cast(text, type_)
+        cast = self.native(f"TRY_CAST(NULLIF(BTRIM({{}}), '') AS {type_})", text)  # it takes no blank text
         if kind is Kind.INTEGER:  # it would round a fraction
             return self.native("CASE WHEN {} THEN {} END", self.matches(text, INTEGER_PATTERN), cast)
         return cast

@@ -1,8 +1,6 @@
-from collections.abc import Sequence
-
 from sqlglot import exp
 
-from dbt_groundwork.sql import Kind, Node, Relation, column, fill, literal, quoted, template, verbatim
+from dbt_groundwork.sql import Kind, Node, fill, literal, template, verbatim
 from dbt_groundwork.warehouses.base.staging import Staging
 from dbt_groundwork.warehouses.redshift.core import TEXT, RedshiftCore
 
@@ -32,15 +30,3 @@ class RedshiftStaging(RedshiftCore, Staging):
 
     def joined_text(self, text: Node, separator: str, order: Node) -> Node:
         return self.native("LISTAGG({}, {}) WITHIN GROUP (ORDER BY {})", text, literal(separator), order)
-
-    def update_from(
-        self,
-        table: Relation,
-        changes: Node,
-        keys: Sequence[exp.Identifier],
-        columns: Sequence[exp.Identifier],
-    ) -> str:
-        values = ", ".join(f"{self.inline(name)} = {self.inline(column(name, 'c'))}" for name in columns)
-        own = self.inline(quoted(table.name))
-        match = " AND ".join(f"{own}.{name} = c.{name}" for name in map(self.inline, keys))
-        return f"UPDATE {table.sql} SET {values}\nFROM {self.inline(changes)} AS c WHERE {match}"

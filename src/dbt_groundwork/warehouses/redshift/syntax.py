@@ -10,7 +10,7 @@ _FRAMED = (exp.Sum, exp.Min, exp.Max, exp.Count, exp.Avg, exp.FirstValue, exp.La
 
 
 def mended(node: Node) -> Node:
-    if not node.find(exp.Delete, exp.Window, exp.IntDiv):
+    if not node.find(exp.Delete, exp.Window, exp.IntDiv, exp.Select):
         return node
     # sqlglot would divide as floats, which cannot hold a time in nanoseconds.
     node = node.transform(
@@ -22,6 +22,10 @@ def mended(node: Node) -> Node:
     )
     if isinstance(node, exp.Delete):
         _without_alias(node)
+    for select in node.find_all(exp.Select):
+        # In a subquery a bare string keeps the type `unknown`, which can be neither compared nor converted.
+        for text in [value for item in select.selects if (value := item.unalias().unnest()).is_string]:
+            text.replace(exp.cast(text, f"VARCHAR({len(text.name.encode()) or 1})"))
     for window in node.find_all(exp.Window):
         if isinstance(window.this, _FRAMED) and window.args.get("order") and not window.args.get("spec"):
             # Ties would make this differ from the usual default, but our windows have a total order.

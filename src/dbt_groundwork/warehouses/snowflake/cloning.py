@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from sqlglot import exp
@@ -71,7 +72,8 @@ class SnowflakeCloning(SnowflakeCore, Cloning):
     _CATALOG = """
         SELECT table_schema, table_name,
             CASE WHEN is_dynamic = 'YES' THEN 'DYNAMIC TABLE' WHEN is_iceberg = 'YES' THEN 'ICEBERG TABLE'
-                WHEN table_type IN ('BASE TABLE', 'EVENT TABLE') THEN 'TABLE' ELSE table_type END,
+                WHEN is_hybrid = 'YES' THEN 'HYBRID TABLE'
+                WHEN table_type = 'BASE TABLE' THEN 'TABLE' ELSE table_type END,
             bytes,
             CASE WHEN table_type = 'BASE TABLE' THEN
                 DATE_PART(EPOCH_MICROSECOND, last_altered) || ' ' || COALESCE(row_count, 0) END
@@ -83,6 +85,13 @@ class SnowflakeCloning(SnowflakeCore, Cloning):
         # A transient table has no permanent clone, and no copy needs Fail-safe.
         source = "CLONE" if original.is_table else "AS SELECT * FROM"
         return [f"CREATE OR REPLACE TRANSIENT TABLE {target.sql} {source} {original.relation.sql}"]
+
+    def drop_relations(self, session: Session, held: Sequence[Stored]) -> None:
+        # These two have no DROP of their own.
+        plain = [
+            replace(one, kind="TABLE") if one.kind in ("EVENT TABLE", "HYBRID TABLE") else one for one in held
+        ]
+        super().drop_relations(session, plain)
 
     def share(self, table: Relation) -> list[str]:
         return [
