@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from tests.support.projects import RunFailed
 from tests.vault import cases
 from tests.vault.test_cases import MODELS
-from tests.vault.test_hashes import hashes
+from tests.vault.test_hashes import hash_query, hashes, vector_batches
 
 TPCH = Path(__file__).parents[2] / "benchmarks" / "tpch_vault" / "project" / "models"
 ORDERS = """
@@ -27,6 +28,19 @@ def test_hashes_are_those_of_datavault4dbt_on_databricks(engine, algorithm):
     assert hashes(engine, settings, rows) == digests
     as_binary = hashes(engine, {**settings, "datavault4dbt.hash_datatype": "BINARY"}, rows)
     assert list(map(bytes, as_binary)) == [digest.encode() for digest in digests]
+
+
+def test_all_vectors_match(engine):
+    """In one query. Those of four types are left out: their text is each engine's own."""
+    wanted, queries, found = {}, [], defaultdict(list)
+    for number, (arguments, expected) in enumerate(vector_batches()):
+        if arguments[3] not in ("DOUBLE PRECISION", "NUMERIC", "TIME", "TIMESTAMPTZ"):
+            (sql,) = engine._respelt(*hash_query(engine, *arguments))
+            queries.append(f"SELECT {number} AS batch, * FROM ({sql})")
+            wanted[number] = expected
+    for number, _, digest in engine.runtime.sql(f"{' UNION ALL '.join(queries)} ORDER BY 1, 2").collect():
+        found[number].append(digest)
+    assert found == wanted and sum(map(len, found.values())) >= 720
 
 
 def _as_on_spark(table):

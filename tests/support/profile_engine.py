@@ -193,7 +193,10 @@ class ProfileEngine(Engine):
         return kinds[0].lower() if kinds else None
 
     def catalog_columns(self, relation):
-        raise NotImplementedError(f"{self.type} asks dbt for columns. Add ARGS=--through-dbt.")
+        """BigQuery's and Redshift's classes would ask dbt. A table with no schema is a temporary one."""
+        if relation.schema and not self.relation_type(relation.schema, relation.name):
+            return []
+        return list(self.warehouse._query_columns(self, f"SELECT * FROM {relation.sql}"))
 
     def schemas(self):
         if self.type in ("spark", "databricks"):

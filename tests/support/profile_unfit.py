@@ -21,8 +21,13 @@ UNFIT = {
 }
 
 
+def _lacks_data(item):
+    """Fivetran's own cases are no part of the checkout. They run where they lie beside it."""
+    return item.name.startswith("test_fivetrans_own_cases") and not item.module.FIVETRAN.is_dir()
+
+
 def leave_out(config, items, adapter_type):
     names = UNFIT.get(adapter_type, ())
-    unfit = [item for item in items if any(name in item.nodeid for name in names)]
+    unfit = [item for item in items if any(name in item.nodeid for name in names) or _lacks_data(item)]
     config.hook.pytest_deselected(items=unfit)
     items[:] = [item for item in items if item not in unfit]

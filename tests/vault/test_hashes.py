@@ -23,7 +23,11 @@ def hasher_for(engine, settings):
     return hasher_of(SimpleNamespace(warehouse=engine.warehouse, session=engine, mode=None, var=settings.get))
 
 
-def hashes(engine, settings, rows, form=FORMS["hashkey"], type_="VARCHAR", grouped=False):
+def hashes(engine, *arguments, **options):
+    return [found for _, found in engine.query(*hash_query(engine, *arguments, **options))]
+
+
+def hash_query(engine, settings, rows, form=FORMS["hashkey"], type_="VARCHAR", grouped=False):
     """One hash for each row, or with `grouped` for each row's group. A row starts with its number."""
     warehouse, hashing, width = engine.warehouse, hasher_for(engine, settings), len(rows[0]) - 1
     row = f"({', '.join([engine.parameter, *[f'CAST({engine.parameter} AS {type_})'] * width])})"
@@ -35,13 +39,14 @@ def hashes(engine, settings, rows, form=FORMS["hashkey"], type_="VARCHAR", group
         text = hashing.row_text(inputs, form)
         query, (value,) = hashing.group_hashes(verbatim(values), [verbatim("1")], [verbatim("n")], [text])
         values = f"({warehouse.inline(query)})"
-    sql = f"SELECT {warehouse.inline(value)} FROM {values} AS r ORDER BY n".replace(
+    sql = f"SELECT n, {warehouse.inline(value)} AS digest FROM {values} AS r ORDER BY n".replace(
         "@rows", ", ".join([row] * len(rows))
     )
-    return [found for (found,) in engine.query(sql, [cell for row in rows for cell in row])]
+    return sql, [cell for row in rows for cell in row]
 
 
-def test_all_vectors_match(engine):
+def vector_batches():
+    """Arguments for `hashes`, and what datavault4dbt gave."""
     batches = defaultdict(list)
     for version, written, kind, type_, inputs, expected in cases.read_csv(cases.DATA / "hash_vectors.csv")[1]:
         values = json.loads(inputs)
@@ -58,17 +63,15 @@ def test_all_vectors_match(engine):
         }
         if kind == "multi_active":
             ((rows, expected),) = vectors
-            assert set(hashes(engine, settings, rows, FORMS[kind], grouped=True)) == {expected}, (
-                version,
-                rows,
-            )
+            yield (settings, rows, FORMS[kind], "VARCHAR", True), [expected] * len(rows)
         else:
             rows = [(number, *values) for number, (values, _) in enumerate(vectors)]
-            found = hashes(engine, settings, rows, FORMS[kind], type_)
-            assert list(zip((values for values, _ in vectors), found, strict=True)) == vectors, (
-                settings,
-                kind,
-            )
+            yield (settings, rows, FORMS[kind], type_), [expected for _, expected in vectors]
+
+
+def test_all_vectors_match(engine):
+    for arguments, expected in vector_batches():
+        assert hashes(engine, *arguments) == expected, arguments
 
 
 @pytest.mark.parametrize("algorithm", ["MD5", "SHA1", "SHA256"])
