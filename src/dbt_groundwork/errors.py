@@ -1,7 +1,9 @@
 """Errors that users see as a message, never as a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class GroundworkError(Exception):
@@ -14,6 +16,20 @@ class WarehouseError(GroundworkError):
 
 class NotBuiltError(GroundworkError):
     """A relation that a model reads does not exist yet."""
+
+
+@contextmanager
+def writing(path: Path, advice: str = "") -> Iterator[None]:
+    """Around the writing of a file or folder, so that a failure is a message."""
+    try:
+        yield
+    except OSError as error:
+        raise GroundworkError(f"Cannot write {path}: {error.strerror}. {advice}".rstrip()) from None
+
+
+def listed(names: Iterable[str], limit: int = 10) -> str:
+    ordered = sorted(set(names))
+    return ", ".join(ordered[:limit]) + (f" and {len(ordered) - limit} more" if len(ordered) > limit else "")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -52,3 +52,14 @@ def test_a_clone_outlives_productions_file(direct):
     with pytest.raises(GroundworkError, match="does not exist"):
         direct.clone()
     assert not direct.prod.path.exists()
+
+
+@pytest.mark.slow
+def test_production_may_be_named_by_a_variable(shop):
+    environment = """{clone_from: "{{ env_var('NOT_SET', 'prod') }}", schema_prefix: ann_}"""
+    shop.project.write("groundwork.yml", f"environments: {{userdev: {environment}}}\nlong_running: [big]")
+    shop.project.model("big", "select 1 as n", "table")
+    shop.dbt("run", "--target", "prod")
+    shop.clone()
+    assert [row["prefix"] for row in shop.report("list")] == ["ann_"]
+    assert "Production's last full build took" in shop.refused("run")

@@ -2,6 +2,9 @@ import json
 
 import pytest
 import yaml
+from click.testing import CliRunner
+
+from dbt_groundwork.cli import main
 
 pytestmark = pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
 
@@ -85,3 +88,12 @@ def test_check_names_what_nothing_builds(dbt_project):
 
     passed = dbt_project.groundwork("schedule", "check", "--exclude", LEFT, "--exclude", "snap")
     assert "A schedule builds every stored model." in passed.output
+
+
+def test_a_path_is_the_projects_wherever_the_check_is_started(dbt_project):
+    dbt_project.model("marts/orders", "select 1", "table")
+    schedule = "schedules: [{name: marts, job: 'dbt:marts', interval: '@daily'}]"
+    dbt_project.write("groundwork.yml", f"commands: {{marts: run --select models/marts}}\n{schedule}")
+    dbt_project.save()
+    places = ["--project-dir", str(dbt_project.root), "--profiles-dir", str(dbt_project.root)]
+    assert "A schedule builds every" in CliRunner().invoke(main, ["schedule", "check", *places]).output

@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from dbt_groundwork.cli.common import dry_run_option, json_option, project_options, report
-from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.cli.common import dry_run_option, json_option, project_options, report, write_file
 from dbt_groundwork.host.options import ProjectOptions
 
 _SHOWN_GAPS = 3
@@ -68,11 +67,7 @@ def scaffold(
         if dry_run:
             click.echo(f"would create {shown}\n\n{text}")
             continue
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise GroundworkError(f"Cannot write {path}: {error.strerror}.") from None
+        write_file(path, text)
         click.echo(f"created {shown}")
 
 

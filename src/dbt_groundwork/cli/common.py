@@ -4,10 +4,12 @@ import functools
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
 
+from dbt_groundwork.errors import writing
 from dbt_groundwork.host.options import ProjectOptions
 
 _PROJECT_OPTIONS = (
@@ -32,6 +34,13 @@ def project_options(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(*args, options=ProjectOptions(**given), **kwargs)
 
     return functools.reduce(lambda command, option: option(command), reversed(_PROJECT_OPTIONS), gathered)
+
+
+def write_file(path: Path, text: str) -> None:
+    """Write a file for the user, and any folder above it."""
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
 
 
 def report(

@@ -13,7 +13,7 @@ import click
 
 from dbt_groundwork.cli import main
 from dbt_groundwork.cli.common import report
-from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.errors import GroundworkError, writing
 from dbt_groundwork.host.options import ProjectOptions
 
 _EXAMPLE = Path(__file__).parent.parent / "demo" / "project"
@@ -54,7 +54,7 @@ def command(folder: Path) -> None:
 
 def _write(folder: Path) -> None:
     """Add the files that are missing, so that edits survive, and start from empty databases."""
-    try:
+    with writing(folder):
         if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER).exists():
             raise GroundworkError(
                 f"{folder} holds files that the demo did not write. Name a new or empty folder."
@@ -67,8 +67,6 @@ def _write(folder: Path) -> None:
                 shutil.copyfile(file, copy)
         for name in _DATABASES:
             (folder / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise GroundworkError(f"Cannot write {error.filename}: {error.strerror}.") from None
 
 
 def _heading(text: str) -> None:

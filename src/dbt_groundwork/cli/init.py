@@ -7,10 +7,11 @@ from pathlib import Path
 
 import click
 
+from dbt_groundwork.cli.common import dry_run_option, write_file
 from dbt_groundwork.config import FILE_NAME
 from dbt_groundwork.config.dotenv import find_project
 from dbt_groundwork.config.reading import parse_yaml, read_text
-from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.errors import writing
 
 _SETTINGS = """\
 # This file turns dbt-groundwork on for the project. Every key is optional.
@@ -110,8 +111,7 @@ def _create(root: Path, name: str, text: str, dry_run: bool) -> None:
         click.echo(f"kept    {name}")
         return
     if not dry_run:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        write_file(path, text)
     click.echo(f"{'would create' if dry_run else 'created'} {name}")
 
 
@@ -128,7 +128,7 @@ def _ignore(root: Path, wanted: Sequence[str], dry_run: bool) -> None:
     if not dry_run:
         end = "\r\n" if b"\r\n" in written else "\n"
         start = end if written[-1:] not in b"\n" else ""
-        with path.open("ab") as file:
+        with writing(path), path.open("ab") as file:
             file.write((start + end.join(missing) + end).encode())
     click.echo(f"{'would add' if dry_run else 'added  '} {' '.join(missing)} to .gitignore")
 
@@ -139,18 +139,16 @@ def _ignore(root: Path, wanted: Sequence[str], dry_run: bool) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder. By default, the dbt project that holds the current folder, or else the current folder.",
 )
-@click.option("--dry-run", is_flag=True, help="List the files, and write none.")
+@dry_run_option
 def command(project_dir: Path | None, dry_run: bool) -> None:
     """Add dbt-groundwork to a dbt project, or start a DuckDB project. No file is overwritten."""
     root = find_project(project_dir)
     files = {} if (root / "dbt_project.yml").is_file() else _new_project(root)
-    try:
+    with writing(root):
         for name, text in {**files, FILE_NAME: _SETTINGS, **_naming_macros(root)}.items():
             _create(root, name, text, dry_run)
         # The manual has each developer put a prefix, and passwords, in .env.
         _ignore(root, _IGNORED if files else [".env"], dry_run)
-    except OSError as error:
-        raise GroundworkError(f"Cannot write {error.filename or root}: {error.strerror}.") from None
     models = _paths(root, "model-paths", "models")
     if not files and isinstance(models, list) and "migrations" not in map(str, models):
         click.echo("To use migrations, add `migrations` to `model-paths` in dbt_project.yml.")

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from dbt_groundwork.cli.common import dry_run_option, json_option, progress, project_options, report
+from dbt_groundwork.cli.common import (
+    dry_run_option,
+    json_option,
+    progress,
+    project_options,
+    report,
+    write_file,
+)
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.migrations.files import NEW_FILE_NOTE, Migration, Version, next_stem, slug
@@ -203,11 +210,7 @@ def new(
         raise GroundworkError(f"{path} exists. Edit it, or choose another name.")
     for path, comment in paths.items():
         if not dry_run:
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                path.write_text(f"-- {comment}\n", encoding="utf-8")
-            except OSError as error:
-                raise GroundworkError(f"Cannot write {path}: {error.strerror}.") from None
+            write_file(path, f"-- {comment}\n")
         click.echo(f"{'would create' if dry_run else 'created'} {path.relative_to(project.root)}")
 
 

@@ -16,7 +16,7 @@ from dbt_groundwork.cli.jobs import (
     runner_for,
     say,
 )
-from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.errors import GroundworkError, writing
 from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.jobs.coverage import ScheduledCalls
 from dbt_groundwork.jobs.cron import zone_named
@@ -68,7 +68,7 @@ def check(exclude: tuple[str, ...], meltano_path: Path | None, options: ProjectO
 
     catalog, options = open_catalog(options)
     scheduled = ScheduledCalls(catalog, Meltano(meltano_path) if meltano_path else find_meltano(catalog.root))
-    clones = {name for name, one in catalog.config.environments.items() if one and one.clone_from}
+    clones = catalog.config.clones
     with open_project(options) as project:
         stored = StoredModels(project)
         left = stored.nodes.keys() - (stored.selected(exclude) if exclude else set())
@@ -156,9 +156,7 @@ def export(kind: str, output: Path | None, cron_timezone: str | None, options: P
     if output is None:
         click.echo(text, nl=False)
         return
-    try:
+    with writing(output):
         if output.exists() and output.read_bytes()[: len(HEADER)] not in (b"", HEADER.encode()):
             raise GroundworkError(f"{output} was not written by this command. Choose another file.")
         output.write_text(text, encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise GroundworkError(f"Cannot write {output}: {error.strerror}.") from None

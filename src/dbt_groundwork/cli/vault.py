@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dbt_groundwork.cli.common import json_option, progress, project_options, report
+from dbt_groundwork.cli.common import json_option, progress, project_options, report, write_file
 from dbt_groundwork.errors import GroundworkError, suggest
 from dbt_groundwork.host.options import ProjectOptions
 
@@ -80,8 +80,5 @@ def diagram(format_: str | None, output: Path | None, as_json: bool, options: Pr
     text = picture.svg() if is_svg else picture.mermaid()
     if output is None:
         click.echo(text, nl=False)
-        return
-    try:
-        output.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise GroundworkError(f"Cannot write {output}: {error.strerror}.") from None
+    else:
+        write_file(output, text)

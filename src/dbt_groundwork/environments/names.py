@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dbt_groundwork.config import FILE_NAME
 from dbt_groundwork.config.environments import Environment
-from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.errors import GroundworkError, listed
 from dbt_groundwork.sql import Relation
 from dbt_groundwork.warehouses import Warehouse
 
@@ -27,11 +27,6 @@ def address(relation: Relation) -> tuple[str, str, str]:
 
 def label(relation: Relation) -> str:
     return f"{relation.schema}.{relation.name}"
-
-
-def listed(names: Iterable[str], limit: int = 10) -> str:
-    ordered = sorted(set(names))
-    return ", ".join(ordered[:limit]) + (f" and {len(ordered) - limit} more" if len(ordered) > limit else "")
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from sqlglot import exp
 
-from dbt_groundwork.environments.names import Names, Place, address, listed, place
-from dbt_groundwork.errors import GroundworkError, WarehouseError
+from dbt_groundwork.environments.names import Names, Place, address, place
+from dbt_groundwork.errors import GroundworkError, WarehouseError, listed
 from dbt_groundwork.sql import Relation, fill, literal, template
 from dbt_groundwork.warehouses import Session, Warehouse
 

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from dbt_groundwork.config.reading import Spec, parse_yaml, read_text, validate
-from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.errors import GroundworkError, listed
 
 RECORD = ".groundwork-export.json"
 
@@ -48,10 +48,9 @@ class Folder:
     def check_ours(self) -> None:
         changed = self.changes().keys() & self._present.keys()
         edited = {name for name in changed if self._present[name] != self._written.get(name)}
-        if foreign := sorted({*edited, *self._in_the_way()}):
-            more = f" and {len(foreign) - 10} more" * (len(foreign) > 10)
+        if foreign := {*edited, *self._in_the_way()}:
             raise GroundworkError(
-                f"Nothing was written: in {self._root}, {', '.join(foreign[:10])}{more} did not come from an "
+                f"Nothing was written: in {self._root}, {listed(foreign)} did not come from an "
                 "export, or changed since. Move any edits to the original project, and delete these files."
             )
 

@@ -7,9 +7,9 @@ from typing import Any
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.exporting.jinja import NOTICE, Tokens, call_block, chain, escaped, literal, macro
 from dbt_groundwork.exporting.questions import Recorder
-from dbt_groundwork.migrations.files import UNWRITTEN, Files, Migration, Role, Version, plain_sql
+from dbt_groundwork.migrations.files import UNWRITTEN, Files, Key, Migration, Role, Version, plain_sql
 from dbt_groundwork.migrations.history import Entry, History, Status
-from dbt_groundwork.migrations.script import as_one_transaction, leaves_transaction_open, split
+from dbt_groundwork.migrations.script import as_one_transaction, check_commits, split
 from dbt_groundwork.sql import verbatim
 from dbt_groundwork.warehouses import Row, Session, Warehouse
 
@@ -51,8 +51,8 @@ class Script:
             and warehouse.has_transactions
             and as_one_transaction(self._statements) is not None
         )
-        if not self.atomic and leaves_transaction_open(self._statements):
-            raise GroundworkError(f"{file.path} begins a transaction that it never commits. Add a COMMIT.")
+        if not self.atomic:
+            check_commits(self._statements, file.path)
 
     @property
     def checksum(self) -> str | None:
@@ -102,8 +102,8 @@ def history_file() -> str:
     )
 
 
-def _number(version: Version | None) -> str | None:
-    return ".".join(map(str, version.parts)) if version else None
+def _stored(key: Key) -> str:
+    return key.number if isinstance(key, Version) else key
 
 
 def _described(history: History, node: str, script: Script) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def _described(history: History, node: str, script: Script) -> dict[str, Any]:
         "node": node,
         "name": file.name,
         "path": file.path,
-        "key": _number(file.version) or file.key,
+        "key": _stored(file.key),
         "revision": history.identity(file, Status.APPLIED, None)["revision"],
         "versioned": file.version is not None,
         "checksum": script.checksum,
@@ -164,7 +164,7 @@ def list_file(
         "select": history.select(),
         "lock": _lock(warehouse, session, tokens, history),
         "session": symbolic.asked,
-        "disabled": sorted(_number(key) if isinstance(key, Version) else key for key in files.disabled),  # type: ignore[type-var]
+        "disabled": sorted(map(_stored, files.disabled)),
         "unwritten": UNWRITTEN,
     }
     listed = ",\n".join(f"  {literal(key)}: {tokens.literal(value)}" for key, value in facts.items())

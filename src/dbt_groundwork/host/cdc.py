@@ -13,15 +13,14 @@ from dbt_groundwork.cdc.aliases import Aliases, aliases_for
 from dbt_groundwork.cdc.landing.table import Destination, named_relation
 from dbt_groundwork.config.reading import render_env_vars
 from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.host.nodes import project_vars
 from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.host.project import Project, open_project, run_dbt
 
 
 def project_aliases(project: Project) -> Aliases:
     """The aliases that the vars give one of the project's own models."""
-    config = project.runtime_config
-    node = SimpleNamespace(package_name=config.project_name)
-    variables = {**config.vars.vars_for(node, config.credentials.type), **config.cli_vars}
+    variables = project_vars(project.runtime_config)
     rendered = render_env_vars(
         {key: name for key, name in variables.items() if key.endswith("__alias")}, "vars"
     )

@@ -13,14 +13,10 @@ from dbt_groundwork.cdc.landing.table import Destination
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.cdc import destination
 from dbt_groundwork.host.migrations.parsing import folders
-from dbt_groundwork.host.model import notes_of, stored_relation
+from dbt_groundwork.host.model import notes_of
+from dbt_groundwork.host.nodes import node_relation
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.sql import Relation
-
-
-def _relation(project: Project, node: Any) -> Relation:
-    found = project.adapter.Relation.create_from(project.runtime_config, node)
-    return stored_relation(project.warehouse, found)
 
 
 def _place(relation: Relation) -> tuple[str, ...]:
@@ -37,7 +33,8 @@ def scaffold(
             raise GroundworkError(f"{table_name} does not exist. Land events in it first.")
         sample = read_sample(to, table)
     declared = {
-        (one.source_name, one.name): _place(_relation(project, one)) for one in manifest.sources.values()
+        (one.source_name, one.name): _place(node_relation(project.runtime_config, one))
+        for one in manifest.sources.values()
     }
     source = next((names for names, place in declared.items() if place == _place(to.relation)), None)
     model = model or f"stg_{dbt_name(to.relation.name)}"
@@ -76,7 +73,10 @@ def status(project: Project) -> list[dict[str, Any]]:
             aliases = Aliases(**note["aliases"])
             landing = _landing(project, node, note["source"])
             reader = Reader(
-                node.name, _relation(project, node), node.config.materialized, [*note["key"], *note["fields"]]
+                node.name,
+                node_relation(project.runtime_config, node),
+                node.config.materialized,
+                [*note["key"], *note["fields"]],
             )
             readers[landing, aliases.row_id, aliases.loaded_at].append(reader)
     with project.connect() as session:
@@ -95,5 +95,5 @@ def _landing(project: Project, node: Any, noted: list[Any]) -> Relation:
     for unique_id in node.depends_on.nodes:
         parent = manifest.sources.get(unique_id) or manifest.nodes[unique_id]
         if (getattr(parent, "source_name", None), parent.name) == (schema, name):
-            return _relation(project, parent)
+            return node_relation(project.runtime_config, parent)
     return project.warehouse.relation(project.database, schema or project.schema, name)

@@ -14,7 +14,7 @@ from dbt_groundwork.config import FILE_NAME
 from dbt_groundwork.config.file import read_config
 from dbt_groundwork.connectors.package import FORMER_PACKAGES, find_package
 from dbt_groundwork.connectors.spec import Connector, Var
-from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.errors import GroundworkError, writing
 from dbt_groundwork.host.console import say_once
 from dbt_groundwork.warehouses import warehouse_for
 
@@ -107,7 +107,7 @@ def _write(parent: Path, name: str, files: Mapping[str, str]) -> Path:
     folder = parent / f"{name}-{digest}"
     if all((folder / path).is_file() for path in files):
         return folder
-    try:
+    with writing(folder, "Choose another --target-path."):
         parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=parent) as scratch:
             for path, text in files.items():
@@ -115,8 +115,4 @@ def _write(parent: Path, name: str, files: Mapping[str, str]) -> Path:
                 draft.write_text(text, encoding="utf-8")
                 final.parent.mkdir(parents=True, exist_ok=True)
                 draft.replace(final)
-    except OSError as error:
-        raise GroundworkError(
-            f"Cannot write {folder}: {error.strerror}. Choose another --target-path."
-        ) from None
     return folder

@@ -6,11 +6,10 @@ from typing import Any
 import click
 from dbt.artifacts.resources.types import NodeType
 from dbt.cli.main import cli
-from dbt.compilation import Linker
-from dbt.graph import Graph, NodeSelector, parse_difference
 from dbt_common.exceptions import DbtBaseException
 
 from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.host.nodes import Selector
 from dbt_groundwork.host.project import Project
 
 _BUILDS = {"run": {"model"}, "snapshot": {"snapshot"}, "build": {"model", "snapshot"}}
@@ -23,9 +22,7 @@ class StoredModels:
 
     def __init__(self, project: Project) -> None:
         self._config, manifest = project.runtime_config, project.manifest
-        linker = Linker()
-        linker.link_graph(manifest)
-        self._selector = NodeSelector(Graph(linker.graph), manifest)
+        self._selector = Selector(self._config, manifest)
         self.nodes: dict[str, Any] = {
             key: node
             for key, node in manifest.nodes.items()
@@ -39,13 +36,10 @@ class StoredModels:
         self, select: Sequence[str], exclude: Sequence[str] = (), selector: str | None = None
     ) -> set[str]:
         try:
-            if selector := selector or (
-                None if select or exclude else self._config.get_default_selector_name()
-            ):
-                spec = self._config.get_selector(selector)
-            else:
-                spec = parse_difference(list(select) or None, list(exclude) or None)
-            return set(self._selector.get_selected(spec) & self.nodes.keys())
+            if not (selector or select or exclude):
+                selector = self._config.get_default_selector_name()
+            found = self._selector.named(selector) if selector else self._selector.matching(select, exclude)
+            return found & self.nodes.keys()
         except DbtBaseException as error:
             raise GroundworkError(" ".join(str(getattr(error, "msg", error)).split())) from None
 

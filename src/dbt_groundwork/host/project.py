@@ -1,7 +1,7 @@
 """A dbt project as our commands use it: found, configured and connected by dbt itself."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,11 @@ from dbt.mp_context import get_mp_context
 from dbt.parser.manifest import ManifestLoader
 from dbt_common.exceptions import DbtBaseException
 
-from dbt_groundwork.config import FILE_NAME
 from dbt_groundwork.config.dotenv import find_project, load_dotenv
-from dbt_groundwork.config.file import Config, read_config
-from dbt_groundwork.errors import GroundworkError, WarehouseError
+from dbt_groundwork.config.file import Config, check_opted_in, read_config
+from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.options import ProjectOptions
-from dbt_groundwork.host.session import DbtSession
+from dbt_groundwork.host.session import DbtSession, connected
 from dbt_groundwork.warehouses import Warehouse, warehouse_for
 
 
@@ -49,17 +48,8 @@ class Project:
         self.adapter.set_macro_context_generator(generate_runtime_macro_context)
         return ManifestLoader.get_full_manifest(self.runtime_config)
 
-    @contextmanager
-    def connect(self, name: str = "groundwork") -> Iterator[DbtSession]:
-        """This thread's connection. Outside `transaction()`, each statement commits."""
-        with self.adapter.connection_named(name):
-            session = DbtSession(self.adapter)
-            try:
-                self.warehouse.prepare(session.handle)
-            except Exception as error:  # an adapter may let its driver's own error through
-                reason = getattr(error, "msg", error)
-                raise WarehouseError(f"Cannot connect to target '{self.target_name}': {reason}") from None
-            yield session
+    def connect(self) -> AbstractContextManager[DbtSession]:
+        return connected(self.adapter)
 
 
 @contextmanager
@@ -82,8 +72,7 @@ def open_project(options: ProjectOptions) -> Iterator[Project]:
         ) as context:
             load(context)
             project = Project(options, context.obj["runtime_config"])
-            if not (project.root / FILE_NAME).is_file():
-                raise GroundworkError(f"{project.root} has no {FILE_NAME}. Run `groundwork init` there.")
+            check_opted_in(project.root)
             yield project
     except DbtBaseException as error:
         reason = str(getattr(error, "msg", None) or error).strip()

@@ -21,6 +21,24 @@ class DbtSession:
         self._in_model = in_model
         self._held: HeldWrites | None = None
 
+    def open(self) -> None:
+        """Connect now. From here on, each statement outside `transaction()` commits."""
+        try:
+            self.warehouse.prepare(self.handle)
+        except Exception as error:  # an adapter may let its driver's own error through
+            target, reason = self.adapter.config.target_name, getattr(error, "msg", error)
+            raise WarehouseError(f"Cannot connect to target '{target}': {reason}") from None
+
+    @contextmanager
+    def rendering(self) -> Iterator[None]:
+        """Around the user's Jinja, where we decide about transactions: a `statement` must not begin one."""
+        connection = self.adapter.connections.get_thread_connection()
+        connection.transaction_open = True
+        try:
+            yield
+        finally:
+            connection.transaction_open = False
+
     def execute(self, sql: str) -> None:
         if self._held:
             self._held.execute(sql)
@@ -68,3 +86,11 @@ class DbtSession:
     @property
     def handle(self) -> Any:
         return self.adapter.connections.get_thread_connection().handle
+
+
+@contextmanager
+def connected(adapter: Any, name: str = "groundwork") -> Iterator[DbtSession]:
+    """An open connection for this thread."""
+    with adapter.connection_named(name):
+        (session := DbtSession(adapter)).open()
+        yield session

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from dbt_groundwork.config import FILE_NAME
-from dbt_groundwork.config.file import read_config
+from dbt_groundwork.config.file import check_opted_in, read_config
 from dbt_groundwork.config.jobs import Job, Schedule
 from dbt_groundwork.config.reading import render_env_vars
 from dbt_groundwork.errors import GroundworkError, suggest
@@ -27,8 +27,7 @@ def _by_name(items: Iterable[Named], kind: str) -> dict[str, Named]:
 
 class Catalog:
     def __init__(self, root: Path) -> None:
-        if not (root / FILE_NAME).is_file():
-            raise GroundworkError(f"{root} has no {FILE_NAME}. Run `groundwork init` there.")
+        check_opted_in(root)
         self.root = root
         self.config = read_config(root)
         built_in = {name: Job(name=name, tasks=(task,)) for name, task in _BUILT_IN.items()}

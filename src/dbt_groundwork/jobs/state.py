@@ -13,8 +13,9 @@ from typing import Literal
 from filelock import lock_descriptor, unlock_descriptor
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from dbt_groundwork.errors import GroundworkError
+from dbt_groundwork.errors import GroundworkError, writing
 
+_WHY = "Jobs keep their locks and results there."
 _GRACE_SECONDS = 0.2
 """How long to try for a lock: `schedule list` holds one for an instant."""
 
@@ -42,7 +43,7 @@ def now() -> datetime:
 
 def state_folder(root: Path, name: str) -> Path:
     folder = root / ".groundwork" / name
-    with _writing(folder):
+    with writing(folder, _WHY):
         folder.mkdir(parents=True, exist_ok=True)
         if not (ignore := folder.parent / ".gitignore").exists():
             ignore.write_text("*\n", encoding="utf-8")
@@ -54,16 +55,6 @@ def plain_name(name: str) -> str:
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
         return name
     return f"{re.sub(r'[^A-Za-z0-9]+', '_', name)[:40]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise GroundworkError(
-            f"Cannot write {path}: {error.strerror}. Jobs keep their locks and results there."
-        ) from None
 
 
 class Lock:
@@ -87,7 +78,7 @@ class Slot:
     @contextmanager
     def locked(self, patience: float = _GRACE_SECONDS) -> Iterator[Lock]:
         state_folder(self._root, self._record.parent.name)
-        with _writing(path := self._record.with_suffix(".lock")):
+        with writing(path := self._record.with_suffix(".lock"), _WHY):
             descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
         try:
             deadline = time.monotonic() + patience
@@ -119,6 +110,6 @@ class Slot:
 
     def write(self, record: Record) -> None:
         """Call it under the lock."""
-        with _writing(self._record):
+        with writing(self._record, _WHY):
             (draft := self._record.with_suffix(".new")).write_text(record.model_dump_json(), encoding="utf-8")
             draft.replace(self._record)

@@ -39,6 +39,11 @@ class Version:
             parts.pop()
         return cls(tuple(parts), written)
 
+    @property
+    def number(self) -> str:
+        """As the history stores it, the same however it was written."""
+        return ".".join(map(str, self.parts))
+
     def __str__(self) -> str:
         return self.text
 

@@ -126,7 +126,7 @@ class History:
         numbered = len(parts) == 1 and parts[0] <= _MAX_REVISION and status in IN_EFFECT
         return {
             "revision": parts[0] if numbered else None,
-            "version": ".".join(map(str, parts)) or None,
+            "version": migration.version.number if migration.version else None,
             "name": migration.name,
             "checksum": checksum,
             "status": status,
@@ -139,7 +139,7 @@ class History:
             return f"({names['version']} IS NULL AND LOWER({names['name']}) = LOWER({self._sql(row.name)}))"
         if isinstance(row, Entry) and row.from_package:
             return f"({names['status']} IS NULL AND {names['revision']} = {row.version.parts[0]})"
-        return f"{names['version']} = {self._sql('.'.join(map(str, row.version.parts)))}"
+        return f"{names['version']} = {self._sql(row.version.number)}"
 
     def _sql(self, value: Node | str | int | None) -> str:
         if value is None or isinstance(value, int):

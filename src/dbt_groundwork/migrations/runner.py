@@ -12,16 +12,13 @@ from dbt_groundwork.migrations.files import CHECKSUM_RULE, Files, Migration, Rol
 from dbt_groundwork.migrations.history import UNFINISHED, Entry, History, Status, Values
 from dbt_groundwork.migrations.locking import Patience, lock, schema_for
 from dbt_groundwork.migrations.plan import Item, Plan, State, state_of
-from dbt_groundwork.migrations.script import Statement, as_one_transaction, leaves_transaction_open, split
+from dbt_groundwork.migrations.script import Statement, as_one_transaction, check_commits, split
 from dbt_groundwork.sql import Columns
 from dbt_groundwork.warehouses import Session
+from dbt_groundwork.warehouses.session import Discard, rolled_back
 
 _OPT_OUT = "\nTo run it outside a transaction, add {{ config(transaction=false) }} to the file."
 _MAX_ERROR = 250  # characters; some warehouses' text columns are short
-
-
-class _Discard(Exception):
-    """Leaves a transaction without committing it."""
 
 
 @dataclass
@@ -57,11 +54,13 @@ class Migrator:
 
     def preview(self, file: Migration) -> str:
         """The file's SQL. What its Jinja itself runs is rolled back, where the warehouse can do that."""
-        if (sql := plain_sql(file.text)) is None:
-            with suppress(_Discard), self.session.transaction():
-                sql = self.render(file)
-                raise _Discard
-        return sql or ""
+        if (sql := plain_sql(file.text)) is not None:
+            return sql
+        with rolled_back(self.session):
+            return self.render(file)
+
+    def _sql(self, file: Migration) -> str:
+        return self.render(file) if (sql := plain_sql(file.text)) is None else sql
 
     def statements(self, file: Migration, sql: str) -> list[Statement]:
         return split(sql, self.warehouse.script_rules, file.path)
@@ -132,13 +131,12 @@ class Migrator:
         self._confirm_lock()
         started = time.monotonic()
         resuming = entry is not None and entry.status is Status.REPAIRED and entry.progress_checksum
-        sql = plain_sql(file.text)
         if file.transaction and self.warehouse.has_transactions and not resuming:
             # Jinja is rendered inside, so that what it runs itself commits with the rest.
-            with suppress(_Discard), self._named(file), self.session.transaction():
-                rendered = self.render(file) if sql is None else sql
+            with suppress(Discard), self._named(file), self.session.transaction():
+                rendered = self._sql(file)
                 if (body := as_one_transaction(self.statements(file, rendered))) is None:
-                    raise _Discard
+                    raise Discard
                 for number, statement in enumerate(body, 1):
                     self._send(statement, f"statement {number} of {len(body)}")
                 self._finish(file, entry, rendered, started)
@@ -181,11 +179,9 @@ class Migrator:
 
     def _run_stepwise(self, file: Migration, entry: Entry | None, started: float) -> None:
         """No transaction covers the file, so the row says how far it got before each statement."""
-        rendered = plain_sql(file.text)
-        rendered = self.render(file) if rendered is None else rendered
+        rendered = self._sql(file)
         statements = self.statements(file, rendered)
-        if leaves_transaction_open(statements):
-            raise GroundworkError(f"{file.path} begins a transaction that it never commits. Add a COMMIT.")
+        check_commits(statements, file.path)
         progress = progress_checksums(statements)
         first = resume_point(file, entry, progress)
         undoing = file.role is Role.UNDO

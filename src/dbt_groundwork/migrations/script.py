@@ -144,6 +144,7 @@ def as_one_transaction(statements: list[Statement]) -> list[Statement] | None:
     return None if any(one.begins or one.commits or one.rolls_back for one in body) else body
 
 
-def leaves_transaction_open(statements: list[Statement]) -> bool:
+def check_commits(statements: list[Statement], origin: str) -> None:
     control = [one for one in statements if one.begins or one.commits or one.rolls_back]
-    return bool(control) and control[-1].begins
+    if control and control[-1].begins:
+        raise GroundworkError(f"{origin} begins a transaction that it never commits. Add a COMMIT.")

@@ -20,7 +20,6 @@ class Entity:
     rsrc: str = ""
     unique_by: list[str] = field(default_factory=list)
     """What tells its rows apart, besides `keys`."""
-    business_keys: list[str] = field(default_factory=list)
     foreign_keys: list[str] = field(default_factory=list)
     hashdiff: str = ""
     payload: list[str] = field(default_factory=list)

@@ -62,7 +62,6 @@ def _firsts(model: Model, spec: Firsts, payload: Sequence[str] = ()) -> Load | N
         list(spec.hashes[:1] or spec.keys),
         spec.ldts,
         spec.rsrc,
-        business_keys=list(spec.keys) if spec.hashes else [],
         foreign_keys=list(spec.hashes[1:]),
         payload=list(payload),
         staged=[{own: its for own, its in names.items() if own != its} for _, names in spec.sources],

@@ -1,7 +1,7 @@
 """What features may ask of a connection."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, Protocol
 
 from dbt_groundwork.sql import Relation
@@ -25,6 +25,18 @@ class Session(Protocol):
     @property
     def handle(self) -> Any:
         """The driver's own connection, for a warehouse's bulk path."""
+
+
+class Discard(Exception):
+    """Leaves a transaction without committing it."""
+
+
+@contextmanager
+def rolled_back(session: Session) -> Iterator[None]:
+    """What runs inside does not stay, where the warehouse can undo it."""
+    with suppress(Discard), session.transaction():
+        yield
+        raise Discard
 
 
 class HeldWrites(Protocol):

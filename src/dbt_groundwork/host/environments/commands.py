@@ -17,6 +17,7 @@ from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.environments import nodes
 from dbt_groundwork.host.environments.migrations import inheritance
 from dbt_groundwork.host.environments.targets import names_of, read_target, unnamed, written_targets
+from dbt_groundwork.host.nodes import Selector
 from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.host.project import Project, open_project, run_dbt
 
@@ -24,7 +25,7 @@ Progress = Callable[[float], None]
 
 
 def _not_a_clone(project: Project) -> GroundworkError:
-    cloned = [name for name, each in project.config.environments.items() if each and each.clone_from]
+    cloned = project.config.clones
     way = (
         f"Pass --target {' or '.join(cloned)}." if cloned else f"Add an environment that has to {FILE_NAME}."
     )
@@ -42,7 +43,7 @@ def _names(project: Project) -> Names:
 def _items(project: Project, select: Sequence[str], exclude: Sequence[str]) -> dict[str, Item]:
     names, config, manifest = _names(project), project.runtime_config, project.manifest
     names.check_reach()
-    selected = nodes.select(config, manifest, select, exclude) if select or exclude else None
+    selected = Selector(config, manifest).matching(select, exclude) if select or exclude else None
     items = nodes.items(names, config, manifest, selected)
     if select and not any(item.selected and item.form is not Form.HISTORY for item in items.values()):
         raise GroundworkError(f"--select {' '.join(select)} matches no model, seed or snapshot.")
@@ -141,7 +142,7 @@ def visit_environments(
     """Call `visit` for each environment in reach. To change any, it must be one of this target's."""
     with _open_unnamed(options) as project:
         settings = project.config.environments.get(project.target_name)
-        if changing and not (settings and settings.clone_from):
+        if changing and project.target_name not in project.config.clones:
             raise _not_a_clone(project)
         warehouse = project.warehouse
         mapped = {key.lower(): value for key, value in settings.databases.items()} if settings else {}
@@ -168,11 +169,7 @@ def _other_files(project: Project, only_this_target: bool) -> Iterator[Path]:
     if not hasattr(config.credentials, "path"):
         return
     outputs, seen = written_targets(config), [Path(config.credentials.path)]
-    cloned = {
-        name: each.clone_from
-        for name, each in project.config.environments.items()
-        if each and each.clone_from
-    }
+    cloned = project.config.clones
     seen += filter(None, (read_target(config, name).file for name in set(cloned.values())))
     for name in cloned.keys() & ({project.target_name} if only_this_target else outputs.keys()):
         fixed = re.split(r"\{\{.*?\}\}", str(outputs[name].get("path", "")))

@@ -13,16 +13,17 @@ from dbt.flags import get_flags
 from dbt_groundwork.config.file import Config, read_config
 from dbt_groundwork.environments import long_running
 from dbt_groundwork.environments.fence import Fence
-from dbt_groundwork.environments.names import Names, listed, place
+from dbt_groundwork.environments.names import Names, place
 from dbt_groundwork.environments.plan import Listing
 from dbt_groundwork.environments.records import Entry, check_claim, enter, entry_for, own_record
-from dbt_groundwork.errors import GroundworkError, WarehouseError, suggest
+from dbt_groundwork.errors import GroundworkError, WarehouseError, listed, suggest
 from dbt_groundwork.host.console import say
 from dbt_groundwork.host.environments import nodes
 from dbt_groundwork.host.environments.migrations import recording
 from dbt_groundwork.host.environments.targets import names_of, written_targets
 from dbt_groundwork.host.migrations.parsing import is_migration
-from dbt_groundwork.host.session import DbtSession
+from dbt_groundwork.host.nodes import Selector
+from dbt_groundwork.host.session import DbtSession, connected
 from dbt_groundwork.sql import Relation
 
 _WRITING_COMMANDS = ("run", "build", "seed", "snapshot", "test", "clone", "retry")
@@ -59,9 +60,7 @@ def _connected(config: Any) -> Iterator[DbtSession]:
     """A connection of our own, closed before dbt opens any."""
     adapter = get_adapter(config)
     try:
-        with adapter.connection_named("groundwork"):
-            session = DbtSession(adapter)
-            session.warehouse.prepare(session.handle)
+        with connected(adapter) as session:
             yield session
     finally:
         adapter.cleanup_connections()
@@ -75,7 +74,7 @@ def guarding(task: Any) -> Iterator[Callable[[Any], Any]]:
     """
     config, manifest = task.config, task.manifest
     settings, names = read_config(Path(config.project_root)), names_of(config)
-    is_cloned = any(each and each.clone_from == config.target_name for each in settings.environments.values())
+    is_cloned = config.target_name in settings.clones.values()
     if get_flags().WHICH not in _WRITING_COMMANDS or not (names or (is_cloned and settings.long_running)):
         yield lambda queue: queue
         return
@@ -168,7 +167,7 @@ def _full_builds(
     flags, warehouse = get_flags(), session.warehouse
     if not settings.long_running or getattr(flags, "EMPTY", False):
         return {}
-    heavy = nodes.select(config, manifest, settings.long_running)
+    heavy = Selector(config, manifest).matching(settings.long_running)
     relations = {
         node.unique_id: nodes.relation_of(warehouse, config, node)
         for node in selected

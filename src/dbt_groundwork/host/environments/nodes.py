@@ -1,12 +1,9 @@
 """dbt's nodes, as the environments feature sees them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from dbt.adapters.factory import get_adapter
-from dbt.compilation import Linker
-from dbt.graph import Graph, NodeSelector, parse_difference
-from dbt_common.events.contextvars import task_contextvars
 
 from dbt_groundwork.environments.names import Names
 from dbt_groundwork.environments.plan import Form, Item
@@ -69,15 +66,6 @@ def is_copied(names: Names, source: Any) -> bool:
 def _tail(source: Any) -> tuple[str, ...]:
     # A source with an external location is rendered as a file or a query instead.
     return f".{source.identifier}", f'."{source.identifier}"'
-
-
-def select(config: Any, manifest: Any, include: Sequence[str], exclude: Sequence[str] = ()) -> set[str]:
-    """Ids of the nodes that dbt's selectors match."""
-    linker = Linker()
-    linker.link_graph(manifest)
-    spec = parse_difference(list(include) or None, list(exclude) or None)
-    with task_contextvars(project_root=config.project_root):
-        return set(NodeSelector(Graph(linker.graph), manifest).select_nodes(spec)[0])
 
 
 def items(names: Names, config: Any, manifest: Any, selected: set[str] | None) -> dict[str, Item]:

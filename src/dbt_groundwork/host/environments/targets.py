@@ -112,7 +112,7 @@ def settle(runtime_config: Any) -> None:
 
 def _check_environments(runtime_config: Any, config: Config) -> None:
     target, environments = runtime_config.target_name, config.environments
-    cloned = {name: each.clone_from for name, each in environments.items() if each and each.clone_from}
+    cloned = config.clones
     origin, own = f"{FILE_NAME}, environment '{target}'", environments.get(target)
     if own and not own.clone_from and (own.schema_prefix or own.databases or own.sources):
         raise GroundworkError(

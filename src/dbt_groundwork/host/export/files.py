@@ -1,8 +1,7 @@
 """The files of an export: those that dbt reads in the project, and its connectors' as the project's own."""
 
-import copy
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -12,13 +11,12 @@ from dbt_groundwork.config.reading import parse_yaml, read_text
 from dbt_groundwork.connectors.package import FORMER_PACKAGES
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.exporting.calls import Calls
-from dbt_groundwork.exporting.jinja import NOTICE
+from dbt_groundwork.host.export.settings import PROJECT_FILE, ProjectFile
 from dbt_groundwork.host.migrations.parsing import folders
-from dbt_groundwork.host.model import NOTES
+from dbt_groundwork.host.nodes import disabled_nodes
 from dbt_groundwork.host.packages import BUNDLED
 from dbt_groundwork.host.project import Project
 
-PROJECT_FILE = "dbt_project.yml"
 _BESIDE = (
     PROJECT_FILE,
     "packages.yml",
@@ -36,8 +34,6 @@ _PROPERTIES = re.compile(
     re.MULTILINE,
 )
 _LOGIN_IN_URL = re.compile(r"https?://[^/\s@{}]+@")
-_SECTIONS = ("models", "sources", "tests", "data_tests", "unit_tests")
-_ADDITIVE = ("pre-hook", "post-hook", "tags")
 
 
 class Tree:
@@ -68,8 +64,7 @@ class Tree:
         }
         self.calls = self._calls()
         self.files: dict[str, bytes | Path] = dict(self._copies())
-        self._settings = parse_yaml(read_text(self._root / PROJECT_FILE), PROJECT_FILE)
-        self._as_written = copy.deepcopy(self._settings)
+        self.settings = ProjectFile(self._root, config.project_name)
         self._merge_connectors()
 
     # Paths
@@ -112,58 +107,13 @@ class Tree:
         text = read_text(content) if isinstance(content, Path) else content.decode()
         self.files[path] = f"{text.rstrip()}\n{line}\n".encode()
 
-    def configure(self, place: Sequence[str], node: Any, settings: Mapping[str, Any]) -> None:
-        """Give a model that was a package's these settings. What was written as Jinja stays Jinja."""
-        project, written = [self._config.project_name], node.unrendered_config
-        # What the project sets for its own models did not reach a package's.
-        inherited = {*self._set_at([]), *self._set_at(project)} - set(_ADDITIVE)
-        had = {**node.config.to_dict(omit_none=False), "alias": node.config.alias or node.name}
-        own = self._section("models", [*project, *place])
-        for key, value in {**{key: had.get(key) for key in sorted(inherited)}, **settings}.items():
-            if value is not None or key in inherited:
-                is_jinja = "{{" in str(written.get(key)) and key not in _ADDITIVE
-                own[f"+{key}"] = written[key] if is_jinja else value
-
-    def _set_at(self, place: Sequence[str]) -> dict[str, Any]:
-        """The configs at one level of `models:`, without the folders below it."""
-        return {
-            str(key).lstrip("+").replace("_hook", "-hook"): value
-            for key, value in self._section("models", place).items()
-            if str(key).startswith("+") or not isinstance(value, dict | None)
-        }
-
     def finish(self) -> None:
-        for section in _SECTIONS:
-            for package in self._bundled:
-                (self._settings.get(section) or {}).pop(package, None)
-        for key, path in (
-            ("model-paths", self.models),
-            ("macro-paths", self._macros),
-            ("test-paths", self._tests),
-        ):
-            if key in self._settings and path not in [
-                PurePath(one).as_posix() for one in self._settings[key]
-            ]:
-                self._settings[key] = [*self._settings[key], path]
-        if self._settings != self._as_written:
-            text = yaml.safe_dump(
-                self._redirected(self._settings), sort_keys=False, allow_unicode=True, width=10_000
-            )
-            self.files[PROJECT_FILE] = f"# {NOTICE}\n{text}".encode()
-
-    def _section(self, section: str, place: Sequence[str]) -> dict[str, Any]:
-        found: dict[str, Any] = self._settings
-        for key in (section, *place):
-            found[str(key)] = found.get(key) or {}
-            found = found[key]
-        return found
-
-    def _redirected(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self._redirected(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(self._redirected, value))
-        return self.calls.redirected(value) if isinstance(value, str) else value
+        self.settings.forget(self._bundled)
+        self.settings.add_paths(
+            {"model-paths": self.models, "macro-paths": self._macros, "test-paths": self._tests}
+        )
+        if text := self.settings.rewritten(self.calls.redirected):
+            self.files[PROJECT_FILE] = text.encode()
 
     # The user's files
 
@@ -233,22 +183,18 @@ class Tree:
     # Connectors
 
     def _merge_connectors(self) -> None:
-        manifest, project = self._manifest, self._config.project_name
-        for node in (one for same in manifest.disabled.values() for one in same):
+        manifest = self._manifest
+        for node in disabled_nodes(manifest):
             if node.package_name in self._connectors and node.original_file_path.endswith(".sql"):
                 self._leave_out(node)
         for node in sorted(manifest.nodes.values(), key=lambda node: node.unique_id):
             if node.package_name in self._connectors and node.resource_type == "model":
                 place = [self._connectors[node.package_name], *node.fqn[1:]]
-                self.configure(place, node, self._own_settings(node))
-        former = self.calls.merged - self._connectors.keys()
-        for section in _SECTIONS:
-            settings = self._settings.get(section) or {}
-            for package in (*sorted(former), *self._connectors):
-                moved = settings.pop(package, None)
-                if moved and section != "models":
-                    folder = self._connectors.get(package) or next(iter(self._connectors.values()))
-                    self._section(section, [project, folder]).update(moved)
+                self.settings.configure(place, node, self.settings.own_settings(node))
+        for package in (*sorted(self.calls.merged - self._connectors.keys()), *self._connectors):
+            self.settings.move(
+                package, self._connectors.get(package) or next(iter(self._connectors.values()))
+            )
 
     def _leave_out(self, node: Any) -> None:
         """A disabled model goes, with its description: the project may have its own of that name."""
@@ -262,21 +208,6 @@ class Tree:
                 models = described.get("models", [])
                 if len(kept := [one for one in models if one["name"] != node.name]) < len(models):
                     self.files[path] = yaml.safe_dump({**described, "models": kept}, sort_keys=False).encode()
-
-    def _own_settings(self, node: Any) -> dict[str, Any]:
-        """The node's config, without dbt's defaults and without what every model gets anyway."""
-        everyone = self._set_at([])
-        usual = type(node.config)().to_dict(omit_none=False)
-        settings = {}
-        for key, value in node.config.to_dict(omit_none=False).items():
-            if key == "meta":
-                value = {name: item for name, item in value.items() if not name.startswith(f"{NOTES}.")}
-            if key in _ADDITIVE and key in everyone:
-                shared = everyone[key] if isinstance(everyone[key], list) else [everyone[key]]
-                value = [tag for tag in value if tag not in shared] if key == "tags" else value[len(shared) :]
-            if value != usual.get(key) or key in ("materialized", "enabled"):
-                settings[key] = value
-        return settings
 
 
 def _is_profiles(path: Path, text: str) -> bool:

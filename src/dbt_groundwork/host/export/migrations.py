@@ -11,6 +11,7 @@ from dbt_groundwork.host.export.model import tokenised
 from dbt_groundwork.host.migrations.history import history_node
 from dbt_groundwork.host.migrations.parsing import is_migration, is_ours
 from dbt_groundwork.host.migrations.project import migrations_of
+from dbt_groundwork.host.nodes import disabled_nodes
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.migrations.files import Migration, Role
@@ -20,7 +21,7 @@ from dbt_groundwork.migrations.history import History
 def export_migrations(project: Project, session: DbtSession, tree: Tree) -> bool:
     """Returns whether there are any."""
     config, manifest = project.runtime_config, project.manifest
-    disabled = [node for same in manifest.disabled.values() for node in same if is_migration(node)]
+    disabled = list(filter(is_migration, disabled_nodes(manifest)))
     if not is_ours(config) or not (disabled or any(map(is_migration, manifest.nodes.values()))):
         return False
     migrations = migrations_of(project, print)
@@ -53,7 +54,7 @@ def export_migrations(project: Project, session: DbtSession, tree: Tree) -> bool
         "schema": table.config.schema,
         "alias": table.config.alias or table.name,
     }
-    tree.configure(["groundwork", HISTORY_MODEL], table, place)
+    tree.settings.configure(["groundwork", HISTORY_MODEL], table, place)
     _put_first(manifest, tree, [node for node, _ in ordered])
     return True
 

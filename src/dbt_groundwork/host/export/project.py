@@ -1,7 +1,6 @@
 """A project as plain dbt."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from dbt_groundwork.host.export.migrations import export_migrations
 from dbt_groundwork.host.export.recording import record
 from dbt_groundwork.host.migrations.parsing import is_migration
 from dbt_groundwork.host.project import Project
-from dbt_groundwork.host.session import DbtSession
+from dbt_groundwork.warehouses.session import rolled_back
 
 
 def check_destination(project: Project, folder: Path) -> None:
@@ -50,7 +49,7 @@ def exported(project: Project, advance: Callable[[float], None] = lambda _: None
     answering = []
     with project.connect() as session:
         for node in nodes:
-            with _rolled_back(session):
+            with session.rendering(), rolled_back(session):
                 recorded = record(project, session, tree.calls, node)
             advance(1 / len(nodes))
             if not any(one.calls for one in recorded.renderings.values()):
@@ -63,7 +62,7 @@ def exported(project: Project, advance: Callable[[float], None] = lambda _: None
                 tree.add_macros(f"loads/{recorded.slug}", macros)
             answering += [recorded] * writer.has_answers
         runtime = ["loads", "columns", *["migrations"] * export_migrations(project, session, tree)]
-    cloned = [name for name, one in project.config.environments.items() if one and one.clone_from]
+    cloned = list(project.config.clones)
     tree.add(
         f"{tree.models}/groundwork/groundwork_guard.sql", guard_file(project.warehouse.adapter_type, cloned)
     )
@@ -85,21 +84,3 @@ def _is_file(node: Any) -> bool:
     """Whether the node is the whole of a file that is rendered as it stands."""
     kinds = ("model", "test", "analysis")
     return node.resource_type in kinds and node.original_file_path.endswith(".sql") and not is_migration(node)
-
-
-@contextmanager
-def _rolled_back(session: DbtSession) -> Iterator[None]:
-    """What the user's Jinja writes as it is rendered does not stay, where the warehouse can undo it."""
-    connection = session.adapter.connections.get_thread_connection()
-    # Else a macro's `statement` would begin a transaction of its own.
-    connection.transaction_open = True
-    try:
-        with suppress(_Discard), session.transaction():
-            yield
-            raise _Discard
-    finally:
-        connection.transaction_open = False
-
-
-class _Discard(Exception):
-    """Leaves a transaction without committing it."""

@@ -21,7 +21,7 @@ from dbt_groundwork.exporting.work import WorkTables
 from dbt_groundwork.host.calls import call, defined
 from dbt_groundwork.host.export.model import ExportedModel
 from dbt_groundwork.host.migrations.parsing import is_migration
-from dbt_groundwork.host.model import stored_relation
+from dbt_groundwork.host.nodes import node_relation
 from dbt_groundwork.host.project import Project
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.loading import Load, Mode
@@ -234,9 +234,7 @@ def record(project: Project, session: DbtSession, calls: Calls, node: Any) -> Re
         node.config.materialized if node.resource_type == "model" and not is_migration(node) else None
     )
     if materialized == "incremental":
-        table = stored_relation(
-            project.warehouse, project.adapter.Relation.create_from(project.runtime_config, node)
-        )
+        table = node_relation(project.runtime_config, node)
         if not project.warehouse.columns(session, table):
             raise not_built(project, node, f"{table.sql} does not exist.")
     for ref in node.refs:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from dbt.adapters.factory import get_adapter
 from dbt.artifacts.resources import FileHash, ModelConfig
 from dbt.context.context_config import ContextConfig
 from dbt.contracts.graph.nodes import ModelNode
@@ -10,18 +9,15 @@ from dbt.node_types import NodeType
 from dbt.parser.base import RelationUpdate
 
 from dbt_groundwork.host.migrations.parsing import PACKAGE
-from dbt_groundwork.host.model import stored_relation
+from dbt_groundwork.host.nodes import node_relation
 from dbt_groundwork.sql import Relation
-from dbt_groundwork.warehouses import warehouse_for
 
 _TABLE = "change_history"
 _CUSTOM_SCHEMA = "migrations"
 
 
 def history_relation(runtime_config: Any, manifest: Any) -> Relation:
-    node = history_node(runtime_config, manifest)
-    relation = get_adapter(runtime_config).Relation.create_from(runtime_config, node)
-    return stored_relation(warehouse_for(runtime_config.credentials.type), relation)
+    return node_relation(runtime_config, history_node(runtime_config, manifest))
 
 
 def history_node(runtime_config: Any, manifest: Any) -> Any:

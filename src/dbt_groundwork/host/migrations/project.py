@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,13 @@ from dbt_groundwork.config.reading import Spec, read_text, render_env_vars, vali
 from dbt_groundwork.errors import GroundworkError, WarehouseError
 from dbt_groundwork.host.migrations.history import history_relation
 from dbt_groundwork.host.migrations.parsing import FOLDER, SETTINGS, folders, is_migration, is_ours
-from dbt_groundwork.host.model import stored_relation
+from dbt_groundwork.host.nodes import disabled_nodes, node_relation, project_vars
 from dbt_groundwork.host.project import Project
-from dbt_groundwork.host.session import DbtSession
+from dbt_groundwork.host.session import DbtSession, connected
 from dbt_groundwork.migrations.files import Files, Migration, Role
 from dbt_groundwork.migrations.history import History
 from dbt_groundwork.migrations.locking import Patience, Say, schema_for
 from dbt_groundwork.migrations.runner import Migrator
-from dbt_groundwork.sql import Relation
 from dbt_groundwork.warehouses import warehouse_for
 
 _NOT_A_MODEL_PATH = f"dbt does not read the folder '{FOLDER}'. Add it to model-paths in dbt_project.yml."
@@ -52,20 +52,14 @@ class Migrations:
         nodes = [node for node in manifest.nodes.values() if is_migration(node)]
         self.by_id = {node.unique_id: self._file(node) for node in nodes}
         self._nodes = {self.by_id[node.unique_id].path: node for node in nodes}
-        disabled = [node for same in manifest.disabled.values() for node in same if is_migration(node)]
+        disabled = filter(is_migration, disabled_nodes(manifest))
         self.files = Files(self.by_id.values(), map(self._file, disabled))
         self._vars = self._read_vars({key: value for key, value in overrides.items() if value is not None})
         self.out_of_order = self._vars.migrations_out_of_order
         self.patience = Patience(self._vars.migrations_lock_timeout, say)
 
     def _read_vars(self, overrides: dict[str, Any]) -> _Vars:
-        written = self.config.vars.to_dict()
-        given = {
-            **written,
-            **(written.get(self.config.project_name) or {}),
-            **self.config.cli_vars,
-            **overrides,
-        }
+        given = {**project_vars(self.config), **overrides}
         ours = {name: given[name] for name in _Vars.model_fields if name in given}
         return validate(_Vars, render_env_vars(ours, "vars"), "vars")
 
@@ -96,9 +90,6 @@ class Migrations:
 
     def node(self, file: Migration) -> Any:
         return self._nodes[file.path]
-
-    def relation(self, node: Any) -> Relation:
-        return stored_relation(self.warehouse, self.adapter.Relation.create_from(self.config, node))
 
     def in_order(self, pending: Sequence[Migration]) -> list[Migration]:
         """Repeatable files come last, except one that an earlier file needs through `ref`."""
@@ -133,15 +124,15 @@ class Migrations:
         """Why the file cannot run yet, if it refs something that does not exist."""
         for node in self.models_of(file):
             stored = not node.is_ephemeral_model and node.unique_id not in built
-            if stored and not self.warehouse.columns(migrator.session, self.relation(node)):
+            if stored and not self.warehouse.columns(migrator.session, node_relation(self.config, node)):
                 return f"{file.path} waits for '{node.name}', which is not built yet. `dbt build` runs both."
         return None
 
     def create_schemas(self, migrator: Migrator, files: Sequence[Migration]) -> None:
         """`this.schema` exists before a file runs, as it does for a model."""
         nodes = {(node.database, node.schema): node for node in map(self.node, files)}
-        for place in map(self.relation, nodes.values()):
-            migrator.commit(schema_for(self.warehouse, migrator.session, place))
+        for node in nodes.values():
+            migrator.commit(schema_for(self.warehouse, migrator.session, node_relation(self.config, node)))
 
     @contextmanager
     def connect(self) -> Iterator[Migrator]:
@@ -156,43 +147,29 @@ class Migrations:
             self.history,
             self.files,
             self._render,
-            self._second_session,
+            partial(connected, self.adapter, "migrations_lease"),
             self.patience,
             self.out_of_order,
         )
 
-    @contextmanager
-    def _second_session(self) -> Iterator[DbtSession]:
-        with self.adapter.connection_named("migrations_lease"):
-            self._opens()
-            yield DbtSession(self.adapter)
-
     def _opens(self) -> bool:
-        connection = self.adapter.connections.get_thread_connection()
         try:
-            self.warehouse.prepare(connection.handle)
-        except Exception as error:  # a driver's own error can come through here
+            DbtSession(self.adapter).open()
+        except WarehouseError as error:
             if not self.warehouse.is_held_by_another(str(error)):
-                cause = getattr(error, "msg", error)
-                raise WarehouseError(
-                    f"Cannot connect to target '{self.config.target_name}': {cause}"
-                ) from None
-            self.adapter.acquire_connection(connection.name)
+                raise
+            self.adapter.acquire_connection(self.adapter.connections.get_thread_connection().name)
             return False
         return True
 
     def _render(self, file: Migration) -> str:
         node = copy.deepcopy(self.node(file))
         node.raw_code = file.text
-        connection = self.adapter.connections.get_thread_connection()
-        # The runner decides about transactions, so a macro's `statement` must not begin one.
-        connection.transaction_open = True
         try:
-            return str(Compiler(self.config).compile_node(node, self.manifest, write=False).compiled_code)
+            with DbtSession(self.adapter).rendering():
+                return str(Compiler(self.config).compile_node(node, self.manifest, write=False).compiled_code)
         except DbtRuntimeError as error:
             raise GroundworkError(f"{file.path} cannot be rendered: {error.msg.strip()}") from None
-        finally:
-            connection.transaction_open = False
 
 
 def migrations_of(project: Project, say: Say, **overrides: Any) -> Migrations:
@@ -215,5 +192,5 @@ def new_files_place(project: Project) -> tuple[Path, list[str]]:
     if not (own := folders(project.runtime_config)):
         raise GroundworkError(_NOT_A_MODEL_PATH)
     manifest = project.manifest
-    nodes = [*manifest.nodes.values(), *(node for same in manifest.disabled.values() for node in same)]
+    nodes = [*manifest.nodes.values(), *disabled_nodes(manifest)]
     return project.root / own[0], [node.original_file_path for node in nodes if is_migration(node)]
