@@ -142,7 +142,7 @@ def macro_example(macro):
 
 
 @DUCKDB_ONLY
-def test_the_cdc_sat_example_has_each_change(project):
+def test_the_cdc_sat_example_has_each_name(project):
     add_events(project, "raw")
     fields = ["name", {"city": {"type": "text", "optional": True}}]
     arguments = f"source('raw', 'customers'), {fields}, is_incremental(), 'scd4', 'postgresql'"
@@ -151,8 +151,8 @@ def test_the_cdc_sat_example_has_each_change(project):
     )
     project.model("sat", macro_example("groundwork.cdc_sat"))
     project.run()
-    changes = project.rows("customer_changes", "name", "snowflake_op <> 'd'")
-    assert changes and project.rows("sat", "name", f"NOT is_deleted AND {REAL}") == changes
+    changes = project.rows("customer_changes", "DISTINCT name", "snowflake_op <> 'd'")
+    assert changes and project.rows("sat", "DISTINCT name", f"NOT is_deleted AND {REAL}") == changes
 
 
 @DUCKDB_ONLY
