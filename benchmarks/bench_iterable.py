@@ -45,9 +45,10 @@ def _peer(bench, ours):
     for name in PACKAGES:
         (peer.root / "dbt_packages" / name).symlink_to(bench.peers[name])
     peer.targets["dev"]["schema"] = "peer"
-    # The statistics that ours gather. Without them the peer's plans are far worse.
+    # Without statistics the peer's plans are far worse. It is spared those of tables that no model reads.
     (analyze,) = ours.engine.warehouse.gather_statistics(Relation(None, None, "this", "{{ this }}"))
-    hook = f"{{% if model.config.materialized != 'view' %}}{analyze}{{% endif %}}"
+    wanted = f"model.config.materialized != 'view' and model.name not in {FINAL[2:]}"
+    hook = f"{{% if {wanted} %}}{analyze}{{% endif %}}"
     peer.settings["models"] = {"iterable": {"+post-hook": hook}}
     return peer
 

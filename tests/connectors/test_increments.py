@@ -5,10 +5,11 @@ from datetime import datetime
 
 import pytest
 
-from tests.connectors.support import DUCKDB_ONLY, day
+from tests.connectors.support import DUCKDB_ONLY, POSTGRES_ONLY, day
 from tests.support.projects import RunFailed
 
 INCREMENTAL = ["iterable__events", "iterable__user_campaign"]
+TOTALS = ["iterable__campaigns", "iterable__users"]
 FIRST, TENTH = day(1), day(10)
 
 
@@ -62,9 +63,13 @@ def _run(iterable, **options):
 
 
 def _equals_a_full_refresh(iterable):
-    found = iterable.snapshot(INCREMENTAL)
-    _run(iterable, full_refresh=True)
-    assert found == iterable.snapshot(INCREMENTAL)
+    # Where totals are kept, the models that read them depend on earlier runs too.
+    totals = TOTALS if iterable.engine.warehouse.reads_whole_rows else []
+    if totals:
+        iterable.run(*totals)
+    found = iterable.snapshot([*INCREMENTAL, *totals])
+    iterable.run("iterable__user_campaign", *totals, full_refresh=True)
+    assert found == iterable.snapshot([*INCREMENTAL, *totals])
 
 
 def test_late_and_future_rows_and_changed_lookups(started):
@@ -123,7 +128,6 @@ def test_purged_events_stay_and_erased_ones_go(started):
     assert started.rows("iterable__user_campaign", "DISTINCT unique_user_key") == [("u1",)]
 
 
-@DUCKDB_ONLY
 def test_erasing_a_whole_sync_is_followed_with_nothing_new(started):
     started.add("event", event("alone", "u9", synced=day(3)))
     _run(started)
@@ -131,6 +135,42 @@ def test_erasing_a_whole_sync_is_followed_with_nothing_new(started):
         started.engine.execute(f"DELETE FROM {table} WHERE _fivetran_user_id = 'u9'")
     _run(started)
     assert started.rows("iterable__user_campaign", "DISTINCT unique_user_key") == [("u1",), ("u2",)]
+    _equals_a_full_refresh(started)
+
+
+@POSTGRES_ONLY
+def test_a_batch_rewrites_only_the_rows_and_totals_that_it_touches(started):
+    def writers(role):
+        where = "unique_user_key = 'u1'"
+        return started.rows(f"iterable__user_campaign{role}", "CAST(xmin AS TEXT)", where)
+
+    _run(started)
+    first = writers(""), writers("__gw_by_user")
+    for number in (11, 12):
+        started.add("event", event(f"on {number}", "u2", synced=day(number)))
+        _run(started)
+    assert (writers(""), writers("__gw_by_user")) == first
+    _equals_a_full_refresh(started)
+
+
+@POSTGRES_ONLY
+def test_kept_totals_are_read_only_while_they_account_for_every_row(started):
+    def sends():
+        started.project.run(*TOTALS)
+        return [started.rows(model, "SUM(total_emailsend)")[0][0] for model in TOTALS]
+
+    started.run(*TOTALS)
+    engine, table = started.engine, started.project.table
+    kept = [table(f"iterable__user_campaign__gw_{role}") for role in ("by_campaign", "by_user")]
+    for one in kept:
+        engine.execute(f"UPDATE {one} SET total_emailsend = 50")
+    assert sends() == [50, 50]
+    engine.execute(f"DELETE FROM {table('iterable__user_campaign')} WHERE campaign_id = '2'")
+    assert sends() == [2, 2]
+    engine.execute(f"DROP TABLE {', '.join(kept)}")
+    assert sends() == [2, 2]
+    _run(started)
+    assert sends() == [2, 3]
 
 
 @pytest.mark.parametrize("release", ["1.4.1", "0.9.0"])
@@ -151,7 +191,6 @@ def test_tables_that_the_peer_built_are_put_right(started, release):
     assert started.snapshot(INCREMENTAL) == right
 
 
-@DUCKDB_ONLY
 def test_a_new_metric_or_passthrough_column_needs_no_full_refresh(started):
     started.add("event_extension", {**extension("a", None), "sound": "ping"})
     started.add("event", event("p", name="purchase"))

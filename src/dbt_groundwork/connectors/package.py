@@ -99,7 +99,10 @@ def _model(where: Place, spec: TableSpec) -> str:
 def _project(connector: Connector, enabled: dict[str, TableSpec]) -> dict[str, Any]:
     name = connector.name
     staging: dict[str, Any] = {
-        connector.model_name(table): {"+materialized": spec.materialized, "+enabled": table in enabled}
+        connector.model_name(table): {
+            "+materialized": spec.materialized or connector.materialized,
+            "+enabled": table in enabled,
+        }
         for table, spec in connector.tables.items()
     }
     if connector.former_packages:

@@ -16,6 +16,7 @@ Var = Callable[[str, Any], Any]
 SOURCE_RELATION = "source_relation"
 
 Type = Literal["string", "integer", "numeric", "float", "boolean", "date", "timestamp"]
+Materialized = Literal["table", "view"]
 Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=100)]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
@@ -72,7 +73,7 @@ class TableSpec(Spec):
     other_names: Names = ()
     required: bool = False
     enabled_by: Names = ()
-    materialized: Literal["table", "view"] = "table"
+    materialized: Materialized | None = None
     soft_delete: str | None = None
     passthrough: str | None = None
     unique: Names = ()
@@ -116,6 +117,7 @@ class Connector(Spec):
     description: str = ""
     loader: str = ""
     former_packages: Names = ()
+    materialized: Materialized = "table"
     freshness: Freshness | None = None
     tables: dict[str, TableSpec] = Field(min_length=1)
 

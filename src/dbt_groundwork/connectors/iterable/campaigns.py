@@ -2,15 +2,12 @@
 
 from dbt_groundwork.connectors.building import stored_whole
 from dbt_groundwork.connectors.iterable import shared
+from dbt_groundwork.connectors.iterable.totals import BY_CAMPAIGN, campaign_measures
 from dbt_groundwork.loading import Load, Mode, Model
-from dbt_groundwork.sql import Node, alias, column, fill, literal, template, union_all
+from dbt_groundwork.sql import Node, column, fill, literal, template, union_all
 
 _CAMPAIGNS = template("""
-    WITH results AS (    -- a user has one row in each group, so counting rows counts users
-        SELECT source_relation, campaign_id, :experiment, COUNT(unique_user_key) AS count_unique_users,
-            :measures
-        FROM :user_campaign GROUP BY source_relation, campaign_id, :experiment
-    ), list_states AS (
+    WITH list_states AS (
         SELECT source_relation, campaign_id, is_sent, ROW_NUMBER() OVER (
             PARTITION BY source_relation, campaign_id, list_id ORDER BY updated_at DESC, is_sent
         ) AS place
@@ -29,13 +26,11 @@ _CAMPAIGNS = template("""
         m.message_medium, m.message_type_name, m.channel_name, m.channel_id, m.channel_type,
         :key AS unique_campaign_version_id
     FROM :campaigns AS c
-    LEFT JOIN results AS r ON r.source_relation = c.source_relation AND r.campaign_id = c.campaign_id
+    LEFT JOIN :results AS r ON r.source_relation = c.source_relation AND r.campaign_id = c.campaign_id
     LEFT JOIN lists AS l ON l.source_relation = c.source_relation AND l.campaign_id = c.campaign_id
     LEFT JOIN :labels AS b ON b.source_relation = c.source_relation AND b.campaign_id = c.campaign_id
     LEFT JOIN :types AS m ON m.source_relation = c.source_relation AND m.message_type_id = c.message_type_id
 """)
-_TOTAL = template("CAST(SUM(CAST(:total AS INT)) AS BIGINT)")
-_USERS = template("COUNT(CASE WHEN :total > 0 THEN unique_user_key END)")
 _LISTS = template(
     "SELECT source_relation, campaign_id, :list AS list_id, updated_at, :sent AS is_sent FROM :table"
 )
@@ -69,22 +64,16 @@ def campaigns(model: Model) -> Load | None:
         one: column(name(one), "c") for one in ("campaign_id", "template_id", "source_relation")
     }
     texts |= {one.name: warehouse.staged_text(one.of("r"), one.kind) for one in experiments}
-    measures = [
-        alias(fill(measure, total=name(total)), name(prefix + total))
-        for total in shared.metrics(model)
-        for prefix, measure in (("", _TOTAL), ("unique_", _USERS))
-    ]
     query = fill(
         _CAMPAIGNS,
-        user_campaign=user_campaign.node,
+        results=BY_CAMPAIGN.read(model, "iterable__user_campaign"),
         experiment=[one.id for one in experiments],
-        measures=measures,
-        measure_names=[one.args["alias"] for one in measures],
+        measure_names=[one.args["alias"] for one in campaign_measures(model)],
         label_names=[name("labels")] if labelled else [],
         key=shared.key(model, texts),
         **parts,
     )
-    return stored_whole(model, query)
+    return stored_whole(model, query, joined_by=())
 
 
 def _lists(model: Model) -> Node:

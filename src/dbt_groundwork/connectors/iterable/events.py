@@ -96,10 +96,12 @@ def events(model: Model) -> Load | None:
     # What makes a stored row wrong although no source row has changed.
     recipe = warehouse.inline(shared.key(model, {"id": literal(1), "source_relation": literal(2)}))
     passed = model.var("iterable_event_extension_pass_through_columns", None)
-    loader = Loader(
-        model, [*feeds, *(one.feed(model) for one in dimensions)], signature=repr((names, recipe, passed))
-    )
-    shared.tune(model, loader, ("unique_event_id", "unique_user_key", "campaign_id", "_fivetran_synced"))
+    loader = Loader(model, feeds, signature=repr((names, recipe, passed)))
+    for dimension in dimensions:
+        dimension.watch(model, loader)
+    # With this index, the census that iterable__user_campaign takes need not read the wide rows.
+    counted = ["_fivetran_synced", *shared.GROUPED_FROM, *(["experiment_id"] if extension else [])]
+    shared.tune(model, loader, [["unique_event_id"], ["unique_user_key"], ["campaign_id"], counted])
     loader.add_columns([*read[source], *added])
     if model.mode is Mode.INCREMENT and not flag(model.var, source_in_keys_var("iterable")):
         # A table from before Fivetran's 1.1.0 has no source_relation, and only one connection.
@@ -110,7 +112,7 @@ def events(model: Model) -> Load | None:
     details = extension.node if extension else fill(_NO_EXTENSION, events=source.node)
     if (changed_users := kept["users"][1]) is not None:
         rows, ids = _arrivals(loader, feeds)
-        details = loader.work("details", fill(_WITH_IDS, table=details, ids=ids))
+        details = fill(_WITH_IDS, table=details, ids=ids)
         _refuse_rekeyed(model, loader, source, rows, changed_users)
     select = fill(
         _EVENTS,
@@ -133,7 +135,7 @@ def _arrivals(loader: Loader, feeds: list[Feed]) -> tuple[Node, Node]:
     fresh = union_all(fill(_FRESH_IDS, table=feed.relation.node, fresh=loader.fresh(feed)) for feed in feeds)
     ids = loader.work("ids", fill(_DISTINCT_IDS, ids=fresh))
     parts = (fill(part, table=feeds[0].relation.node, ids=ids) for part in (_WITH_IDS, _WITHOUT_ID))
-    return loader.work("arrivals", union_all(parts)), ids
+    return union_all(parts), ids
 
 
 def _refuse_rekeyed(

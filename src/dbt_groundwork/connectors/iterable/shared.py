@@ -10,7 +10,7 @@ from dbt_groundwork.connectors.keys import surrogate_key
 from dbt_groundwork.connectors.spec import flag, listed
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import ADOPTING, Loader, Mode, Model
-from dbt_groundwork.sql import Node, Relation, column, fill, template
+from dbt_groundwork.sql import Kind, Node, Relation, column, fill, template
 
 _METRICS_VAR = "iterable__event_metrics"
 _METRICS = (
@@ -27,10 +27,13 @@ _METRICS = (
     ),
 )
 
+GROUPED_FROM = ("source_relation", "unique_user_key", "campaign_id", "email", "event_name", "created_at")
+"""The columns of an event that decide iterable__user_campaign, besides its experiment."""
+
 _LATEST = template("""
     SELECT * FROM (
         SELECT h.*, ROW_NUMBER() OVER (
-            PARTITION BY h.:key, source_relation ORDER BY updated_at DESC, _fivetran_synced DESC, h.:tie DESC
+            PARTITION BY :key ORDER BY updated_at DESC, _fivetran_synced DESC, h.:tie DESC
         ) AS :index
         FROM :history AS h
     ) AS versions
@@ -102,7 +105,13 @@ def refuse_repeats(model: Model, names: Iterable[str], var: str) -> None:
 def latest(model: Model, history: Node, thing: str, by: str, tie: str) -> Node:
     """The newest version of each thing. `tie` makes the choice the same in every run."""
     name = model.warehouse.name
-    return fill(_LATEST, history=history, key=name(by), tie=name(tie), index=name(f"latest_{thing}_index"))
+    key = sortable(model, by, "source_relation")
+    return fill(_LATEST, history=history, key=key, tie=name(tie), index=name(f"latest_{thing}_index"))
+
+
+def sortable(model: Model, *texts: str) -> list[Node]:
+    """Text columns, for where their order is of no account."""
+    return [model.warehouse.bytewise(column(model.warehouse.name(one)), Kind.TEXT) for one in texts]
 
 
 def message_types(model: Model) -> Node:
@@ -142,15 +151,14 @@ def pair(table: str | None = None) -> list[Node]:
     return [fill(_OR_EMPTY, text=exp.column(name, table)) for name in ("unique_user_key", "campaign_id")]
 
 
-def tune(model: Model, loader: Loader, columns: Sequence[str], *kept: str) -> None:
+def tune(model: Model, loader: Loader, indexed: Sequence[Sequence[str]], *kept: str) -> None:
     """Make later runs quick to find rows by these columns, and by `pair`, there and in `kept` tables."""
     warehouse, later = model.warehouse, model.mode is Mode.INCREMENT
-    for statement in (*warehouse.before_wide_query(), *(warehouse.prefer_indexes() if later else ())):
-        loader.run(statement)
+    loader.prepare([*warehouse.before_wide_query(), *(warehouse.prefer_indexes() if later else ())])
     tables: dict[Relation, list[list[Node]]] = {model.this: []}
     if model.mode is not Mode.TABLE:
-        singles: list[list[Node]] = [[column(warehouse.name(name))] for name in columns]
-        tables[model.this] = [pair(), *singles]
+        plain: list[list[Node]] = [[column(warehouse.name(one)) for one in names] for names in indexed]
+        tables[model.this] = [pair(), *plain]
         tables |= {model.companion(role): [pair()] for role in kept}
     for table, indexes in tables.items():
         for statement in (*warehouse.ensure_indexes(table, indexes), *warehouse.gather_statistics(table)):

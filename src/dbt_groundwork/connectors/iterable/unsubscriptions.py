@@ -12,7 +12,7 @@ _LEFT = template("""
     FROM (
         /* rows that tie share the first rank */
         SELECT DISTINCT source_relation, _fivetran_user_id, unique_user_key, :key, updated_at
-        FROM :table WHERE latest_batch_index = 1
+        FROM :table WHERE latest_batch_index <= 1
     ) AS s
     JOIN :types AS m ON m.source_relation = s.source_relation AND m.:key = s.:key
 """)
@@ -32,4 +32,4 @@ def user_unsubscriptions(model: Model) -> Load | None:
         )
         for table, key in keys.items()
     )
-    return None if model.mode is Mode.PARSE else stored_whole(model, query)
+    return None if model.mode is Mode.PARSE else stored_whole(model, query, joined_by=())

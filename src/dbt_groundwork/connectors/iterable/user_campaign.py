@@ -6,10 +6,12 @@ A later run regroups only the pairs of a user and a campaign whose events have c
 from sqlglot import exp
 
 from dbt_groundwork.connectors.iterable import shared
+from dbt_groundwork.connectors.iterable.totals import BY_CAMPAIGN, BY_USER
+from dbt_groundwork.connectors.summaries import Changes
 from dbt_groundwork.loading import Feed, Load, Loader, Mode, Model
-from dbt_groundwork.sql import Column, Kind, Node, alias, column, fill, literal, template
+from dbt_groundwork.sql import Node, alias, column, fill, literal, template
 
-_READ = ("source_relation", "unique_user_key", "campaign_id", "email", "event_name", "created_at")
+_SUMMARIES = {BY_USER: "user_key", BY_CAMPAIGN: "campaign_key"}
 
 _PICKED = template("""
     SELECT e.source_relation, e.unique_user_key, e.campaign_id, :experiment AS experiment_id,
@@ -53,7 +55,6 @@ _SAME_GROUP = template("""
     AND p.experiment_id IS NOT DISTINCT FROM g.experiment_id
 """)
 _LOWER_NAME = template("LOWER(e.event_name)")
-_SIZE = template("SELECT COUNT(*) AS event_count FROM :events")
 _NO_EXPERIMENT = template("CAST(NULL AS TEXT)")
 
 # A pair is matched across connections and experiments, which at worst regroups a little more.
@@ -71,6 +72,14 @@ _COUNTS = template("SELECT unique_user_key, campaign_id, event_count FROM :group
 _NO_COUNTS = template("""
     SELECT unique_user_key, campaign_id, CAST(0 AS BIGINT) AS event_count FROM :events WHERE 1 = 0
 """)
+_NO_ROWS = template("""
+    SELECT source_relation, unique_user_key, campaign_id, :experiment, created_at AS first_event_at,
+        created_at AS last_event_at, 0 AS :totals
+    FROM :events WHERE 1 = 0
+""")
+_VANISHED = template("""
+    SELECT (SELECT COALESCE(SUM(event_count), 0) FROM :counts) - (SELECT COUNT(*) FROM :events)
+""")
 _ASTRAY = template("""
     SELECT CASE WHEN :adopting OR SUM(event_count) <> 0 THEN 1 ELSE 0 END FROM (
         SELECT SUM(event_count) AS event_count FROM :counts
@@ -84,24 +93,29 @@ def user_campaign(model: Model) -> Load | None:
     events = model.ref("iterable__events")
     dimensions = (shared.campaign_dimension(model), shared.user_dimension(model))
     if model.mode is Mode.PARSE:
+        for summary in _SUMMARIES:
+            summary.announce(model)
         return None
 
     warehouse, name = model.warehouse, model.warehouse.name
     found, metrics = model.columns(events), shared.metrics(model)
     experiments = [found["experiment_id"]] if shared.using(model, "event_extension") else []
-    texts: dict[str, Node] = {part: column(name(part), "g") for part in _READ[:3]}
+    texts: dict[str, Node] = {part: column(name(part), "g") for part in shared.GROUPED_FROM[:3]}
     texts |= {one.name: warehouse.staged_text(one.of("g"), one.kind) for one in experiments}
     key = shared.key(model, texts)
 
     feed = Feed(
-        events, found["_fivetran_synced"], [*(found[one] for one in _READ), *experiments], allow_undated=True
+        events,
+        found["_fivetran_synced"],
+        [*(found[one] for one in shared.GROUPED_FROM), *experiments],
+        allow_undated=True,
     )
+    loader = Loader(model, [feed], signature=repr((metrics, warehouse.inline(key))))
     # The ledger overlooks a sync that has vanished whole, which to it is a purge.
-    size = warehouse.subquery("size", fill(_SIZE, events=events.node))
-    counted = Feed(size, None, [Column(warehouse.fold("event_count"), "BIGINT", Kind.INTEGER)])
-    feeds = [feed, counted, *(one.feed(model) for one in dimensions)]
-    loader = Loader(model, feeds, signature=repr((metrics, warehouse.inline(key))))
-    shared.tune(model, loader, ("unique_user_key", "campaign_id"), "counts")
+    loader.watch("vanished", fill(_VANISHED, counts=model.companion("counts").node, events=events.node))
+    for dimension in dimensions:
+        dimension.watch(model, loader)
+    shared.tune(model, loader, [["unique_user_key"], ["campaign_id"]], "counts")
     loader.add_columns([found["source_relation"]])
     kept = {one.role: one.keep(model, loader)[0] for one in dimensions}
 
@@ -116,12 +130,17 @@ def user_campaign(model: Model) -> Load | None:
 
     later = model.mode is Mode.INCREMENT
     counts = loader.keep("counts", fill(_NO_COUNTS, events=events.node)) if later else None
-    picked = _pick_changed(model, loader, feed, picks, counts) if counts else loader.work("picked", picks)
+    picked, pairs = (
+        _pick_changed(model, loader, feed, picks, counts) if counts else (loader.work("picked", picks), None)
+    )
     grouped = loader.work("grouped", fill(_GROUPED, picked=picked, numbers=numbers, totals=totals))
     if counts:
         loader.run(fill(_INSERT, table=counts, rows=fill(_COUNTS, grouped=grouped)))
     elif model.mode in (Mode.FIRST, Mode.REBUILD):
         loader.keep("counts", fill(_COUNTS, grouped=grouped))
+    shape = fill(_NO_ROWS, events=events.node, experiment=[one.id for one in experiments], totals=totals)
+    for summary, listed in _SUMMARIES.items():
+        summary.keep(model, loader, shape, Changes(pairs, listed, "astray") if pairs else None)
     select = fill(
         _ROWS,
         grouped=grouped,
@@ -136,12 +155,13 @@ def user_campaign(model: Model) -> Load | None:
     return loader.finish(select)
 
 
-def _pick_changed(model: Model, loader: Loader, feed: Feed, picks: Node, counts: Node) -> Node:
-    """The events to regroup. The stored rows of their pairs are deleted."""
+def _pick_changed(model: Model, loader: Loader, feed: Feed, picks: Node, counts: Node) -> tuple[Node, Node]:
+    """The events to regroup, and their pairs, whose stored rows are deleted."""
     events = feed.relation.node
     user, campaign = shared.pair("e")
     fresh = fill(_PAIRS, events=events, fresh=loader.fresh(feed), user=user, campaign=campaign)
-    touched = fill(_IS_TOUCHED, pairs=loader.work("pairs", fresh), user=user, campaign=campaign)
+    pairs = loader.work("pairs", fresh)
+    touched = fill(_IS_TOUCHED, pairs=pairs, user=user, campaign=campaign)
     picked = loader.work("picked", fill(_EVENTS_WHERE, table=picks, condition=touched))
     for table in (counts, model.this.node):
         loader.run(fill(_DELETE_WHERE, table=table, condition=touched))
@@ -152,4 +172,4 @@ def _pick_changed(model: Model, loader: Loader, feed: Feed, picks: Node, counts:
     loader.run(fill(_INSERT, table=picked, rows=rest), when="astray")
     for table in (counts, model.this.node):
         loader.run(fill(_DELETE_WHERE, table=table, condition=literal(True)), when="astray")
-    return picked
+    return picked, pairs

@@ -4,30 +4,28 @@ from sqlglot import exp
 
 from dbt_groundwork.connectors.building import stored_whole
 from dbt_groundwork.connectors.iterable import shared
+from dbt_groundwork.connectors.iterable.totals import BY_USER
 from dbt_groundwork.connectors.spec import passthrough
 from dbt_groundwork.loading import Load, Mode, Model
-from dbt_groundwork.sql import Kind, Node, fill, literal, template
+from dbt_groundwork.sql import Kind, Node, fill, template
 
 _PASSTHROUGH = "iterable_user_history_pass_through_columns"
+_USER = ("unique_user_key", "source_relation")
 
 _VERSIONS = template("""
     WITH compared AS (
-        SELECT h.*, LAG(email_list_ids) OVER (
-                PARTITION BY unique_user_key, source_relation
-                ORDER BY updated_at, _fivetran_synced, email_list_ids
+        SELECT h.*,
+            LAG(email_list_ids) OVER (
+                PARTITION BY :user ORDER BY updated_at, _fivetran_synced, email_list_ids
             ) AS lists_before,
             ROW_NUMBER() OVER (
-                PARTITION BY unique_user_key, source_relation
-                ORDER BY updated_at, _fivetran_synced, email_list_ids
-            ) AS gw_place,
-            COUNT(email_list_ids) OVER (PARTITION BY unique_user_key, source_relation) AS versions_with_lists
+                PARTITION BY :user ORDER BY updated_at, _fivetran_synced, email_list_ids
+            ) AS gw_place
         FROM :history AS h
     )
-    SELECT c.*, gw_place = MAX(gw_place) OVER (PARTITION BY unique_user_key, source_relation) AS is_current
+    SELECT c.*, gw_place = MAX(gw_place) OVER (PARTITION BY :user) AS is_current
     FROM compared AS c
-    /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
-    WHERE (email_list_ids IS NOT NULL AND email_list_ids IS DISTINCT FROM lists_before)
-        OR (versions_with_lists = 0 AND gw_place = 1)
+    WHERE gw_place = 1 OR (email_list_ids IS NOT NULL AND email_list_ids IS DISTINCT FROM lists_before)
 """)
 _TODAY = template("""
     SELECT source_relation, _fivetran_user_id, '[' || :joined || ']' AS email_list_ids
@@ -40,41 +38,20 @@ _LISTED = template("""
     FROM :versions AS v
     LEFT JOIN :today AS t
         ON t._fivetran_user_id = v._fivetran_user_id AND t.source_relation = v.source_relation
+    /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
+    WHERE v.email_list_ids IS NOT NULL OR v.is_current
 """)
 _HISTORY = template("""
     SELECT i.source_relation, i.unique_user_key, i._fivetran_user_id, i.user_id, i.email AS user_email,
         i.first_name AS user_first_name, i.last_name AS user_last_name, i.signup_date AS user_signup_date,
         i.signup_source AS user_signup_source, i.updated_at AS user_updated_at, i.gw_list_id AS list_id,
         i.is_current, l.list_name, l.list_type, l.created_at AS list_created_at, i.:passed
-    FROM (
-        /* an array may repeat a list; DISTINCT would fail on a passthrough column of a type such as JSON */
-        SELECT a.*, ROW_NUMBER() OVER (
-            PARTITION BY unique_user_key, source_relation, gw_place, gw_list_id ORDER BY gw_place
-        ) AS gw_repeat
-        FROM :items AS a
-    ) AS i
+    FROM :items AS i
     LEFT JOIN :lists AS l
         ON CAST(l.list_id AS BIGINT) = i.gw_list_id AND l.source_relation = i.source_relation
-    WHERE i.gw_repeat <= 1
 """)
 _USERS = template("""
-    WITH results AS (
-        SELECT source_relation, unique_user_key, COUNT(campaign_id) AS row_count,
-            MIN(first_event_at) AS first_event_at, MAX(last_event_at) AS last_event_at,
-            CAST(SUM(CAST(:totals AS INT)) AS BIGINT) AS :totals
-        FROM :user_campaign GROUP BY unique_user_key, source_relation
-    ), repeats AS (    -- only experiments repeat a campaign, and COUNT(DISTINCT) would sort every row
-        SELECT source_relation, unique_user_key, SUM(row_count - 1) AS row_count FROM (
-            SELECT a.source_relation, a.unique_user_key, COUNT(*) AS row_count
-            FROM :user_campaign AS a
-            JOIN (
-                SELECT DISTINCT source_relation, unique_user_key, campaign_id FROM :user_campaign WHERE :tried
-            ) AS x ON x.unique_user_key = a.unique_user_key AND x.campaign_id = a.campaign_id
-                AND x.source_relation = a.source_relation
-            GROUP BY a.unique_user_key, a.campaign_id, a.source_relation HAVING COUNT(*) > 1
-        ) AS pairs
-        GROUP BY unique_user_key, source_relation
-    ), memberships AS (
+    WITH memberships AS (
         SELECT source_relation, unique_user_key, COUNT(list_id) AS count_lists
         FROM :list_history WHERE is_current GROUP BY unique_user_key, source_relation
     ), last_known AS (
@@ -90,8 +67,7 @@ _USERS = template("""
         u.last_name, u.signup_date, u.signup_source, u.updated_at, u.phone_number,
         COALESCE(t.email_list_ids, u.email_list_ids, k.email_list_ids) AS email_list_ids,
         COALESCE(m.count_lists, 0) AS count_lists,
-        CAST(r.row_count - COALESCE(c.row_count, 0) AS BIGINT) AS count_total_campaigns,
-        r.first_event_at, r.last_event_at, r.:totals, u.:passed
+        r.count_total_campaigns, r.first_event_at, r.last_event_at, r.:totals, u.:passed
     FROM :users AS u
     LEFT JOIN :today AS t
         ON t._fivetran_user_id = u._fivetran_user_id AND t.source_relation = u.source_relation
@@ -99,10 +75,9 @@ _USERS = template("""
         ON k.gw_place <= 1 AND k.unique_user_key = u.unique_user_key AND k.source_relation = u.source_relation
     LEFT JOIN memberships AS m
         ON m.unique_user_key = u.unique_user_key AND m.source_relation = u.source_relation
-    LEFT JOIN repeats AS c ON c.unique_user_key = u.unique_user_key AND c.source_relation = u.source_relation
-    LEFT JOIN results AS r ON r.unique_user_key = u.unique_user_key AND r.source_relation = u.source_relation
+    LEFT JOIN :results AS r
+        ON r.unique_user_key = u.unique_user_key AND r.source_relation = u.source_relation
 """)
-_TRIED = template("experiment_id IS NOT NULL")
 _LIST_ID = template("CAST(list_id AS BIGINT)")
 
 
@@ -110,7 +85,8 @@ def latest_user(model: Model) -> Load | None:
     history = shared.staged(model, "user_history").node
     if model.mode is Mode.PARSE:
         return None
-    return stored_whole(model, shared.latest(model, history, "user", "unique_user_key", "email_list_ids"))
+    query = shared.latest(model, history, "user", "unique_user_key", "email_list_ids")
+    return stored_whole(model, query, joined_by=_USER)
 
 
 def list_user_history(model: Model) -> Load | None:
@@ -118,8 +94,10 @@ def list_user_history(model: Model) -> Load | None:
     if model.mode is Mode.PARSE:
         return None
     name, passed = model.warehouse.name, _passed(model)
-    listed = fill(_LISTED, versions=fill(_VERSIONS, history=history.node), today=today, passed=passed)
-    items = model.warehouse.with_array_items(listed, name("gw_lists"), name("gw_list_id"))
+    versions = fill(_VERSIONS, history=history.node, user=shared.sortable(model, *_USER))
+    listed = fill(_LISTED, versions=versions, today=today, passed=passed)
+    version = [name(one) for one in (*_USER, "gw_place")]
+    items = model.warehouse.with_distinct_items(listed, version, name("gw_lists"), name("gw_list_id"))
     return _stored(model, fill(_HISTORY, items=items, lists=lists.node, passed=passed))
 
 
@@ -127,15 +105,14 @@ def users(model: Model) -> Load | None:
     parts = {
         "users": model.ref("int_iterable__latest_user").node,
         "history": shared.staged(model, "user_history").node,
-        "user_campaign": model.ref("iterable__user_campaign").node,
         "list_history": model.ref("iterable__list_user_history").node,
         "today": _today(model),
+        "results": BY_USER.read(model, "iterable__user_campaign"),
     }
     if model.mode is Mode.PARSE:
         return None
     totals = list(map(model.warehouse.name, shared.metrics(model)))
-    tried = fill(_TRIED) if shared.using(model, "event_extension") else literal(False)
-    return _stored(model, fill(_USERS, tried=tried, totals=totals, passed=_passed(model), **parts))
+    return _stored(model, fill(_USERS, totals=totals, passed=_passed(model), **parts))
 
 
 def _today(model: Model) -> Node:
@@ -152,4 +129,4 @@ def _passed(model: Model) -> list[exp.Identifier]:
 def _stored(model: Model, query: Node) -> Load:
     names = [one.alias or one.this.name for one in query.expressions]
     shared.refuse_repeats(model, names, _PASSTHROUGH)
-    return stored_whole(model, query)
+    return stored_whole(model, query, joined_by=())

@@ -3,6 +3,7 @@ name: iterable
 description: What Fivetran's Iterable connector writes.
 loader: fivetran
 former_packages: iterable_source
+materialized: view
 freshness: {loaded_at: _fivetran_synced, warn_after_hours: 72, error_after_hours: 168}
 
 tables:
@@ -69,7 +70,6 @@ tables:
   event:
     description: Everything that was sent to a user, or that a user did.
     required: true
-    materialized: view
     unique: [unique_event_id, created_at]
     columns:
       event_id: &event_id
@@ -103,7 +103,6 @@ tables:
   event_extension:
     description: The details that only some kinds of event have.
     enabled_by: iterable__using_event_extension
-    materialized: view
     passthrough: iterable_event_extension_pass_through_columns
     unique: unique_event_id
     columns:
@@ -204,7 +203,6 @@ tables:
   user_history:
     description: Every version of each user's profile.
     required: true
-    materialized: view
     passthrough: iterable_user_history_pass_through_columns
     unique: [unique_user_key, updated_at]
     columns:

@@ -1,5 +1,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import ClassVar
 
 from sqlglot import exp
 
@@ -7,11 +8,22 @@ from dbt_groundwork.sql import Kind, Node, Relation, all_of, column, fill, liter
 from dbt_groundwork.warehouses.base.core import Core
 
 _WHOLE_NUMBER = template("REGEXP_REPLACE(:text, '[.]0+$', '')")
+_DISTINCT_ITEMS = template("""
+    SELECT * FROM (
+        /* DISTINCT would fail on a column of a type such as JSON */
+        SELECT a.*, ROW_NUMBER() OVER (PARTITION BY a.:key, a.:item ORDER BY a.:item) AS gw_repeat
+        FROM :items AS a
+    ) AS gw_numbered
+    WHERE gw_repeat <= 1
+""")
 _EQUAL = template("t.:key = c.:key")
 
 
 class Staging(Core):
     """Casts, arrays and aggregates for connector models."""
+
+    reads_whole_rows: ClassVar[bool] = False
+    """Whether adding up a few columns is so slow that totals are worth keeping. That needs transactions."""
 
     def staged_text(self, value: Node, kind: Kind) -> Node:
         """The value as text. A whole number has no decimals, so that ids join whatever their types."""
@@ -33,6 +45,12 @@ class Staging(Core):
         `array` is a text column that holds a JSON array of whole numbers, which may be quoted. A row is
         repeated for each of them. If it has none (NULL, '', 'null' or '[]'), it appears once, with NULL.
         """
+
+    def with_distinct_items(
+        self, rows: Node, row_key: Sequence[exp.Identifier], array: exp.Identifier, item: exp.Identifier
+    ) -> Node:
+        """As `with_array_items`, but an item that an array repeats appears once. Columns may be added."""
+        return fill(_DISTINCT_ITEMS, items=self.with_array_items(rows, array, item), key=row_key, item=item)
 
     def joined_text(self, text: Node, separator: str, order: Node) -> Node:
         """An aggregate: the texts that are not NULL, joined in ascending `order`."""
@@ -57,8 +75,12 @@ class Staging(Core):
         """Settings, until the transaction ends, for a query with very many expressions."""
         return []
 
-    def gather_statistics(self, table: Relation) -> list[str]:
-        """Statements that let the very next query be planned well on a table that was just filled."""
+    def join_as_written(self) -> list[str]:
+        """Settings, until the transaction ends, for a query whose joins are in the best order already."""
+        return []
+
+    def gather_statistics(self, table: Relation, columns: Sequence[str] = ()) -> list[str]:
+        """Statements that let the next query be planned well on these columns, or all, of a new table."""
         return []
 
     def ensure_indexes(self, table: Relation, indexes: Sequence[Sequence[Node]]) -> list[str]:

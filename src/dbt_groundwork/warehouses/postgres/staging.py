@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -6,26 +7,42 @@ from dbt_groundwork.sql import Node, Relation, fill, literal, template
 from dbt_groundwork.warehouses.base.staging import Staging
 from dbt_groundwork.warehouses.postgres.core import PostgresCore
 
-_ITEMS = template("""
-    SELECT r.*, CAST(NULLIF(NULLIF(gw_item, ''), 'null') AS BIGINT) AS :item
-    FROM :rows AS r LEFT JOIN :items AS gw_item ON TRUE
-""")
+_ITEMS = template(
+    "SELECT r.*, gw_items.gw_item AS :item FROM :rows AS r LEFT JOIN :items AS gw_items ON TRUE"
+)
 
 
 class PostgresStaging(PostgresCore, Staging):
+    reads_whole_rows = True
+
     def json_as_text(self, value: Node) -> Node:
         return self.native("({} #>> '{{}}')", value)
 
     def with_array_items(self, rows: Node, array: exp.Identifier, item: exp.Identifier) -> Node:
-        items = self.native("unnest(string_to_array(translate(r.{}, E'[]\" \\t\\n\\r', ''), ','))", array)
-        return fill(_ITEMS, rows=rows, items=items, item=item)
+        return fill(_ITEMS, rows=rows, items=self._items(array, "ALL"), item=item)
+
+    def with_distinct_items(
+        self, rows: Node, row_key: Sequence[exp.Identifier], array: exp.Identifier, item: exp.Identifier
+    ) -> Node:
+        return fill(_ITEMS, rows=rows, items=self._items(array, "DISTINCT"), item=item)
+
+    def _items(self, array: exp.Identifier, quantifier: str) -> Node:
+        return self.native(
+            f"LATERAL (SELECT {quantifier} CAST(NULLIF(NULLIF(gw_text, ''), 'null') AS BIGINT) AS gw_item "
+            "FROM unnest(string_to_array(translate(r.{}, E'[]\" \\t\\n\\r', ''), ',')) AS gw_text)",
+            array,
+        )
 
     def before_wide_query(self) -> list[str]:
         # Compiling hundreds of expressions takes longer than it saves.
         return ["SET LOCAL jit = off"]
 
-    def gather_statistics(self, table: Relation) -> list[str]:
-        return [self._analyze(table)]
+    def join_as_written(self) -> list[str]:
+        return ["SET LOCAL join_collapse_limit = 1"]
+
+    def gather_statistics(self, table: Relation, columns: Sequence[str] = ()) -> list[str]:
+        listed = f" ({', '.join(self.inline(self.name(one)) for one in columns)})" if columns else ""
+        return [self._analyze(replace(table, sql=table.sql + listed))]
 
     def ensure_indexes(self, table: Relation, indexes: Sequence[Sequence[Node]]) -> list[str]:
         # A name holds the table's id, since during a full refresh the old table still has its indexes.
