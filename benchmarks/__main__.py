@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import pkgutil
+import traceback
 from importlib import import_module
 from pathlib import Path
 
@@ -30,17 +31,25 @@ ENGINES = ("duckdb", "postgres")
 def main(names, engines, sizes, repeat, peers, output):
     os.environ.update(DO_NOT_TRACK="1", DBT_SEND_ANONYMOUS_USAGE_STATS="false")
     paths = {name: Path(path).resolve() for name, _, path in (peer.partition("=") for peer in peers)}
-    results = []
+    results, failed = [], []
     for size, name, engine in itertools.product(sizes, names or NAMES, engines):
         print(f"{name} on {engine}, {size}", flush=True)
         bench = Bench(engine, size, paths)
-        for _ in range(repeat):
-            import_module(f"benchmarks.bench_{name}").run(bench)
+        try:
+            for _ in range(repeat):
+                import_module(f"benchmarks.bench_{name}").run(bench)
+        except (SystemExit, Exception):
+            # Its rows were not shown to be equal, so its times are dropped. The others take hours.
+            traceback.print_exc()
+            failed.append(f"{name} on {engine}, {size}")
+            continue
         results += (rows := [{"benchmark": name, **row} for row in bench.rows()])
         if output:
             output.writelines(json.dumps(row) + "\n" for row in rows)
             output.flush()
     report(results)
+    if failed:
+        raise click.ClickException(f"These failed, and have no result: {'; '.join(failed)}.")
 
 
 main()

@@ -36,6 +36,10 @@ def project_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return functools.reduce(lambda command, option: option(command), reversed(_PROJECT_OPTIONS), gathered)
 
 
+def warn(message: str) -> None:
+    click.echo(message, err=True)
+
+
 def write_file(path: Path, text: str) -> None:
     """Write a file for the user, and any folder above it."""
     with writing(path):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from dbt_groundwork.cli.common import dry_run_option, json_option, progress, project_options, report
+from dbt_groundwork.cli.common import dry_run_option, json_option, progress, project_options, report, warn
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.options import ProjectOptions
 
@@ -39,10 +39,6 @@ def _selection(function: Callable[..., Any]) -> Callable[..., Any]:
     select = click.option("--select", "-s", multiple=True, metavar="SELECTOR...", help="As in dbt.")
     exclude = click.option("--exclude", multiple=True, metavar="SELECTOR...", help="As in dbt.")
     return select(exclude(function))
-
-
-def _warn(message: str) -> None:
-    click.echo(message, err=True)
 
 
 @click.group()
@@ -90,7 +86,7 @@ def list_(options: ProjectOptions, as_json: bool) -> None:
     from dbt_groundwork.host.environments.commands import visit_environments
 
     rows: list[dict[str, Any]] = []
-    visit_environments(options, lambda record: rows.append(summary(record)), _warn, changing=False)
+    visit_environments(options, lambda record: rows.append(summary(record)), warn, changing=False)
     readable = [
         {
             **{key: row[key] for key in ("environment", "prefix", "owner")},
@@ -180,7 +176,7 @@ def _drop(record: "Record") -> None:
 
     left = cleanup.drop(record)
     stay = f" These schemas hold other things, and stay: {', '.join(left)}." if left else ""
-    _warn(f"Dropped environment '{record.about['prefix'] or record.about['environment']}'.{stay}")
+    warn(f"Dropped environment '{record.about['prefix'] or record.about['environment']}'.{stay}")
 
 
 @command.command()
@@ -225,9 +221,9 @@ def expire(options: ProjectOptions, older_than: str, **asking: bool) -> None:
             except GroundworkError as error:
                 failed.append(f"'{record.about['prefix']}': {error}")
 
-    visit_environments(options, find, _warn, changing=True)
+    visit_environments(options, find, warn, changing=True)
     if _agreed([row for rows in shown.values() for row in rows], **asking):
-        visit_environments(options, remove, _warn, changing=True)
+        visit_environments(options, remove, warn, changing=True)
     if failed:
         raise GroundworkError("\n".join(["Some environments were not dropped.", *failed]))
 

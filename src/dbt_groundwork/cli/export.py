@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from dbt_groundwork.cli.common import dry_run_option, json_option, progress, project_options, report
+from dbt_groundwork.cli.common import dry_run_option, json_option, progress, project_options, report, warn
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.options import ProjectOptions
 
@@ -45,4 +45,4 @@ def command(folder: Path, check: bool, dry_run: bool, as_json: bool, options: Pr
     if check and changes:
         raise GroundworkError(f"{folder} is out of date. Run `groundwork export {folder}`.")
     if project.warehouse.leases_loads and not check:
-        click.echo("On this warehouse, never let two runs of an exported model overlap.", err=True)
+        warn("On this warehouse, never let two runs of an exported model overlap.")

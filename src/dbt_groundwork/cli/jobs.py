@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from dbt_groundwork.cli.common import warn
 from dbt_groundwork.config.dotenv import find_project, load_dotenv
 from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.jobs.catalog import Catalog
@@ -18,7 +19,7 @@ from dbt_groundwork.jobs.state import AlreadyRunningError, Record
 
 
 def say(message: str) -> None:
-    click.echo(f"{datetime.now():%Y-%m-%d %H:%M:%S}  {message}", err=True)
+    warn(f"{datetime.now():%Y-%m-%d %H:%M:%S}  {message}")
 
 
 def open_catalog(options: ProjectOptions) -> tuple[Catalog, ProjectOptions]:
@@ -51,7 +52,7 @@ def exits_with_status(function: Callable[..., int]) -> Callable[..., None]:
         try:
             status = function(*args, **kwargs)
         except AlreadyRunningError as error:
-            click.echo(f"Error: {error}", err=True)
+            warn(f"Error: {error}")
             status = BUSY
         click.get_current_context().exit(status)
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from dbt_groundwork.cli.common import dry_run_option, json_option, progress, project_options, report
+from dbt_groundwork.cli.common import dry_run_option, json_option, progress, project_options, report, warn
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.options import ProjectOptions
 
@@ -50,12 +50,8 @@ class _Landing:
             problems = self._dbt.run()
             self.built = not problems
             for problem in problems:
-                _warn(problem)
+                warn(problem)
             self.say(f"{'built' if self.built else 'could not build'} {' '.join(self.select)}")
-
-
-def _warn(text: str) -> None:
-    click.echo(text, err=True)
 
 
 @click.command()
@@ -164,7 +160,7 @@ def _land_topic(
     settings = read_settings(*client, os.environ)
     with closing(Topic(name, settings)) as topic:
         lander = Lander(
-            topic, Decoder(settings), landing.connect, _warn, on_batch, landing.again, landing.dry_run
+            topic, Decoder(settings), landing.connect, warn, on_batch, landing.again, landing.dry_run
         )
 
         def catch_up() -> None:
@@ -188,7 +184,7 @@ def _land_topic(
     elif not (totals.records or totals.rejected):
         landing.say(f"{name}: nothing new")
     if totals.rejected and not landing.dry_run:
-        _warn(f"{totals.rejected:,} records were rejected. {rejects.sql} holds them, with the reasons.")
+        warn(f"{totals.rejected:,} records were rejected. {rejects.sql} holds them, with the reasons.")
     return INCOMPLETE if totals.rejected or expired else 0
 
 

@@ -13,6 +13,7 @@ from dbt_groundwork.cli.common import (
     progress,
     project_options,
     report,
+    warn,
     write_file,
 )
 from dbt_groundwork.errors import GroundworkError
@@ -48,7 +49,7 @@ def _opened(
     with open_project(options) as project:
         migrations = migrations_of(
             project,
-            functools.partial(click.echo, err=True),
+            warn,
             migrations_lock_timeout=lock_timeout,
             migrations_out_of_order=out_of_order,
         )

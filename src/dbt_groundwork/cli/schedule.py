@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from dbt_groundwork.cli.common import dry_run_option, json_option, project_options, report
+from dbt_groundwork.cli.common import dry_run_option, json_option, project_options, report, warn
 from dbt_groundwork.cli.jobs import (
     exits_with_status,
     given_target,
@@ -81,14 +81,14 @@ def check(exclude: tuple[str, ...], meltano_path: Path | None, options: ProjectO
             except GroundworkError as error:
                 scheduled.notes.append(f"{call}: {error}")
     for note in dict.fromkeys(scheduled.notes):
-        click.echo(f"Not counted: {note}", err=True)
+        warn(f"Not counted: {note}")
     rows = [
         {"model": node.name, "materialized": node.config.materialized, "path": node.original_file_path}
         for node in (stored.nodes[key] for key in sorted(left))
     ]
     report(rows, as_json=as_json, empty="A schedule builds every stored model.")
     if rows:
-        click.echo("No schedule builds these. Select them in a scheduled job, or use --exclude.", err=True)
+        warn("No schedule builds these. Select them in a scheduled job, or use --exclude.")
     return 1 if rows else 0
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Load, Mode, Model
 from dbt_groundwork.vault import specs
+from dbt_groundwork.vault.arguments import ArgumentsT, read
 from dbt_groundwork.vault.as_of import Snapshots
 from dbt_groundwork.vault.bridge import bridge_entity, load_bridge
 from dbt_groundwork.vault.catalog import Entity, declare
@@ -23,7 +24,6 @@ from dbt_groundwork.vault.satellites import load_satellite
 from dbt_groundwork.vault.settings import Settings
 from dbt_groundwork.vault.snapshots import ControlSnapV0, ControlSnapV1, active_days, load_days
 from dbt_groundwork.vault.sources import Source, relation_of
-from dbt_groundwork.vault.specs import ArgumentsT
 from dbt_groundwork.vault.stage_spec import Stage
 from dbt_groundwork.vault.tracking import load_extended_tracking, load_record_tracking
 
@@ -35,7 +35,7 @@ def _takes(spec: type[ArgumentsT]) -> Callable[[Callable[[Model, ArgumentsT], Lo
         def macro(model: Model, /, *args: Any, **kwargs: Any) -> Load | None:
             if model.mode is Mode.PARSE and model.override("datavault4dbt", build.__name__):
                 model.say(f"Model {model.name}: the project's own version of {build.__name__}() is not used.")
-            return build(model, specs.read(model, build.__name__, spec, args, kwargs))
+            return build(model, read(model, build.__name__, spec, args, kwargs))
 
         return macro
 
