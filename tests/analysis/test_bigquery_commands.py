@@ -17,13 +17,12 @@ from dbt_groundwork.host import seam
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.migrations.files import Migration
 from tests.analysis.bigquery import BigQueryEngine, BigQueryProject
-from tests.analysis.operations import clone, item_of, names_of
+from tests.analysis.operations import clone, item_of, names_of, rehash, small_vault
 from tests.cdc.support import MODELS, call
 from tests.landing.helpers import capture, destination, exact, land, records
 from tests.migrations.support import migrator
 from tests.snapshots.examples import operations
-from tests.vault import vaults
-from tests.vault.test_safety import failures, operate
+from tests.vault.test_safety import failures
 
 EVENTS = "`groundwork`.`raw`.`events`"
 
@@ -145,22 +144,9 @@ def test_a_table_with_streamed_rows_is_copied_and_not_cloned(bigquery):
 
 
 def test_a_vault_is_checked_and_rehashed(bigquery):
-    project = BigQueryProject(bigquery)
-    vaults.set_up(project, "VARCHAR")
-    project.model("hub", vaults.call("hub", **vaults.HUB))
-    project.model("sat", vaults.call("sat_v0", **vaults.SAT))
-    vaults.land(project, (1, "a", "x", 1), (2, "b", "y", 1))
-    project.run()
+    project = small_vault(BigQueryProject(bigquery))
     assert failures(project) == set()
-    project.vars["datavault4dbt.hash"] = "SHA256"
-    entities = {
-        "config": {"overwrite_hash_values": True},
-        "hubs": [{"name": "hub", "hashkey": "hk", "business_keys": "id"}],
-        "satellites": [
-            {"name": "sat", "hashkey": "hk", "hashdiff": "hd", "payload": "val", "parent_entity": "hub"}
-        ],
-    }
-    operate(project, "rehash_all_rdv_entities", entity_yaml=entities)
+    rehash(project)
     project.run()
     assert (project.rows("sat", "LENGTH(hk)"), failures(project)) == ([(64,)] * 4, set())
 

@@ -14,14 +14,13 @@ from dbt_groundwork.environments.records import own_record
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.migrations.files import Migration
 from dbt_groundwork.warehouses.redshift.landing import S3_VARIABLE
-from tests.analysis.operations import clone, item_of, names_of
+from tests.analysis.operations import clone, item_of, names_of, rehash, small_vault
 from tests.analysis.redshift_engine import RedshiftEngine
 from tests.analysis.test_redshift import check
 from tests.landing.helpers import capture, destination, land, records, stored
 from tests.migrations.support import START, log, logs, migrator
 from tests.support.direct import DirectProject
-from tests.vault import vaults
-from tests.vault.test_safety import failures, operate
+from tests.vault.test_safety import failures
 
 
 @pytest.fixture
@@ -76,22 +75,9 @@ def test_a_clone_is_made_refreshed_compared_and_dropped(redshift):
 
 
 def test_a_vault_is_checked_and_rehashed(redshift):
-    project = DirectProject(redshift)
-    vaults.set_up(project, "VARCHAR")
-    project.model("hub", vaults.call("hub", **vaults.HUB))
-    project.model("sat", vaults.call("sat_v0", **vaults.SAT))
-    vaults.land(project, (1, "a", "x", 1), (2, "b", "y", 1))
-    project.run()
+    project = small_vault(DirectProject(redshift))
     redshift.sent.clear()
     assert failures(project) == set()
-    project.vars["datavault4dbt.hash"] = "SHA256"
-    entities = {
-        "config": {"overwrite_hash_values": True},
-        "hubs": [{"name": "hub", "hashkey": "hk", "business_keys": "id"}],
-        "satellites": [
-            {"name": "sat", "hashkey": "hk", "hashdiff": "hd", "payload": "val", "parent_entity": "hub"}
-        ],
-    }
-    operate(project, "rehash_all_rdv_entities", entity_yaml=entities)
+    rehash(project)
     check(redshift.sent)
     assert project.rows("sat", "LENGTH(hk)") == [(64,)] * 4
