@@ -92,6 +92,11 @@ def test_yaml_that_is_deep_or_expands(capped, tmp_path, name, text, message):
     assert message in capped(tmp_path / name)
 
 
+def test_variables_that_expand(capped, tmp_path):
+    (tmp_path / ".env").write_text("GW_A=x\n" + "GW_A=${GW_A}${GW_A}\n" * 60)
+    assert "expand to over 16 MiB" in capped(tmp_path / ".env")
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

@@ -31,6 +31,8 @@ def load(tmp_path):
         (r'GW_A="C:\Users\Zoë"', r"C:\Users\Zoë"),
         (r'GW_A="-----BEGIN\nkey"', "-----BEGIN\nkey"),
         ("GW_SHELL=file\nGW_A=${GW_SHELL}_raw", "shell_raw"),
+        ("GW_A=1\nGW_BARE\nGW_A=${GW_A}${GW_UNSET}${GW_UNSET:-2}", "12"),
+        ("GW_A=", ""),
     ],
 )
 def test_a_value(load, line, value):

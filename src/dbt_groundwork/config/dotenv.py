@@ -3,21 +3,24 @@
 import io
 import os
 import re
+from collections import ChainMap
 from pathlib import Path
 
-from dotenv.main import DotEnv
 from dotenv.parser import Binding, parse_stream
+from dotenv.variables import parse_variables
 
-from dbt_groundwork.config.reading import read_text
+from dbt_groundwork.config.reading import MAX_FILE_BYTES, read_text
 from dbt_groundwork.errors import GroundworkError
 
 _MANGLED_WINDOWS_PATH = re.compile(r"""[^=]*=\s*"[A-Za-z]:(?=\\)(?:[^\\"]|\\[^abfnrtv])*\\[abfnrtv]""")
 
 
-def _fault(binding: Binding) -> str | None:
+def _fault(binding: Binding, size: int) -> str | None:
     if "\0" in binding.original.string:
         return "it is not UTF-8, as happens with PowerShell's >>. Retype it, and save the file as UTF-8"
-    if binding.error:
+    if size > MAX_FILE_BYTES:
+        return f"the values expand to over {MAX_FILE_BYTES >> 20} MiB. Shorten them"
+    if binding.error or "=" in (binding.key or ""):
         return "write each line as NAME=value"
     if binding.key and _MANGLED_WINDOWS_PATH.match(binding.original.string):
         return r"in double quotes, \n, \t and the like are control characters. Put the path in single quotes"
@@ -29,16 +32,19 @@ def load_dotenv(root: Path) -> dict[str, str]:
     path = root / ".env"
     if not path.is_file():
         return {}
-    text = read_text(path)
-    for binding in parse_stream(io.StringIO(text)):
-        if remedy := _fault(binding):
+    values: dict[str, str] = {}
+    known, size = ChainMap(os.environ, values), 0
+    for binding in parse_stream(io.StringIO(read_text(path))):
+        parts = [part.resolve(known) for part in parse_variables(binding.value or "")]
+        size += sum(map(len, parts))
+        if problem := _fault(binding, size):
             written = binding.original.string
             line = binding.original.line + written.removesuffix(written.lstrip()).count("\n")
             # The line is not shown: it may hold a secret.
-            raise GroundworkError(f"{path}, line {line}: {remedy}.")
-    # Without `override`, the shell wins inside a ${NAME} too.
-    values = DotEnv(None, io.StringIO(text), override=False).dict()
-    added = {name: value for name, value in values.items() if value is not None and name not in os.environ}
+            raise GroundworkError(f"{path}, line {line}: {problem}.")
+        if binding.key and binding.value is not None:
+            values[binding.key] = "".join(parts)
+    added = {name: value for name, value in values.items() if name not in os.environ}
     os.environ.update(added)
     return added
 
