@@ -97,7 +97,40 @@ def test_a_bad_line_is_named_and_nothing_of_its_file_lands(engine, small_pieces,
 def test_a_line_that_the_warehouse_refuses_is_named(engine, small_pieces, value):
     with pytest.raises(GroundworkError, match="line 31: PostgreSQL cannot store it"):
         land(engine, BASIC + b'\n{"a":%b}\n' % value + BASIC)
-    assert stored(engine) == []
+    assert engine.relation_type("raw", "events") is None
+
+
+def test_a_refused_first_file_leaves_no_table(engine):
+    with pytest.raises(GroundworkError, match="line 30: not valid JSON"):
+        land(engine, BASIC + b"oops\n")
+    assert not destination(engine).stored()
+    assert land(engine, BASIC).records == 29
+
+
+@on_duckdb
+def test_very_large_records_land_in_parts_and_none_twice(engine, small_pieces, monkeypatch):
+    monkeypatch.setattr(duckdb_landing, "_VECTOR_ROWS", 8)
+    monkeypatch.setattr(duckdb_landing, "_VECTOR_BYTES", 20_000)
+    large = b"".join(b'{"n":%d,"pad":"%b"}\n' % (n, b"x" * 5000) for n in range(10))
+    with pytest.raises(GroundworkError, match=r"line 88: .*Nothing of this file"):
+        land(engine, BASIC * 3 + b"oops\n")
+    with pytest.raises(GroundworkError, match=r"line 11: .* 8 records before it were landed"):
+        land(engine, large + b"oops\n")
+    landed = land(engine, large + b'{"n":10}\n')
+    assert (landed.skipped, landed.records) == (8, 3)
+    assert [content["n"] for content, _ in stored(engine)] == list(range(11))
+    assert land(engine, large + b'{"n":10}\n').records == 0
+
+
+@on_duckdb
+@pytest.mark.slow
+def test_a_commit_of_large_records_fits_the_memory_limit(engine, monkeypatch):
+    monkeypatch.setattr(duckdb_landing, "_MEMORY_MIB", 160)
+    monkeypatch.setattr(duckdb_landing, "_VECTOR_BYTES", 20 * 2**20)
+    for start in (0, 1000):
+        data = b"".join(b'{"n":%d,"pad":"%b"}\n' % (start + n, b"x" * 200_000) for n in range(1000))
+        assert land(engine, data).records == 1000
+    assert engine.scalar("SELECT COUNT(DISTINCT rolling_row_id) FROM raw.events") == 2000
 
 
 def test_a_file_that_comes_again_or_has_grown_adds_only_what_is_new(engine, small_pieces):

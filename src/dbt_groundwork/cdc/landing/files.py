@@ -1,11 +1,13 @@
-"""Landing JSON Lines. A file lands whole or not at all."""
+"""Landing JSON Lines. A file lands whole or not at all, unless its records are too large for that."""
 
 import codecs
+import copy
 import gzip
 import io
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import IO, Any
 
 from dbt_groundwork.cdc.landing.companions import storing
@@ -48,11 +50,15 @@ class _Counted(io.RawIOBase):
 
 
 class _Reader:
-    """A stream as pieces of whole lines."""
+    """A stream as pieces of whole lines, and those as batches of records."""
 
     def __init__(self, name: str, stream: IO[bytes], advance: Callable[[float], None]) -> None:
         self._name, self._stream, self._advance = name, stream, advance
         self._line = 1
+        self.landed = Landed()
+        self.finished = False
+        self.committed = 0
+        """Records that stay landed if the rest is refused."""
 
     def pieces(self) -> Iterator[bytes]:
         try:
@@ -66,17 +72,28 @@ class _Reader:
         except (OSError, EOFError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or error
             raise GroundworkError(
-                f"Cannot read {self._name}: {reason}. Nothing of it was landed. Get a whole copy."
+                f"Cannot read {self._name}: {reason}. {self._outcome()}. Get a whole copy."
             ) from None
 
-    def pass_over(self, piece: bytes) -> None:
-        self._line += piece.count(b"\n")
+    def batches(self, pieces: Iterable[bytes], receipts: Receipts) -> Iterator[Events]:
+        for piece, known in receipts.sift(pieces):
+            if known is not None:
+                self._line += piece.count(b"\n")
+                self.landed.skipped += known
+                continue
+            events = self.parse(piece)
+            receipts.note(piece, len(events))
+            self.landed.records += len(events)
+            if events:
+                yield events
+        self.finished = True
 
     def parse(self, piece: bytes) -> Events:
         if not piece.isascii():  # files that were joined keep their BOMs
             piece = piece.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
-        lines = piece.split(b"\n")
-        if len(piece) > MAX_LINE_BYTES and len(longest := max(lines, key=len)) > MAX_LINE_BYTES:
+        lines = io.BytesIO(piece).readlines()  # far quicker than split
+        longest = max(lines, key=len) if len(piece) > MAX_LINE_BYTES else b""
+        if len(longest.rstrip(b"\n")) > MAX_LINE_BYTES:
             problem = f"longer than {MAX_LINE_BYTES >> 20} MiB"
             raise self.fault(self._line + lines.index(longest), problem, "Write one JSON object a line")
         try:
@@ -87,7 +104,7 @@ class _Reader:
             raise self.fault(number, "not UTF-8", "Save the file as UTF-8") from None
         contents, metadata, numbers = [], [], []
         for number, line in enumerate(lines, self._line):
-            if line and not line.isspace():
+            if not line.isspace():
                 try:
                     content, meta = split_line(line)
                 except BadRecordError as error:
@@ -95,16 +112,20 @@ class _Reader:
                 contents.append(content)
                 metadata.append(meta)
                 numbers.append(number)
-        self._line += len(lines) - 1
+        self._line += len(lines)
         if b"\r" in piece:  # valid JSON has one only as white space
             contents, metadata = ([one.replace(b"\r", b" ") for one in part] for part in (contents, metadata))
         return Events(contents, metadata, numbers)
 
     def fault(self, line: int, problem: str, remedy: str) -> GroundworkError:
         return GroundworkError(
-            f"{self._name}, line {line}: {problem}. "
-            f"Nothing of this file was landed. {remedy}, and land it again."
+            f"{self._name}, line {line}: {problem}. {self._outcome()}. {remedy}, and land it again."
         )
+
+    def _outcome(self) -> str:
+        if self.committed:
+            return f"{self.committed:,} records before it were landed, and will be passed over"
+        return "Nothing of this file was landed"
 
 
 def _remedy(line: bytes) -> str:
@@ -127,33 +148,31 @@ def land_file(
     advance: Callable[[float], None] = lambda _: None,
 ) -> Landed:
     """Land one stream, less any start of it that was landed before, unless `again`."""
-    reader, landed = _Reader(name, stream, advance), Landed()
-    table = to.stored() if dry_run else to.ensure()
-    receipts = Receipts(to, None if again else table)
-
-    def batches(pieces: Iterable[bytes]) -> Iterator[Events]:
-        for piece, known in receipts.sift(pieces):
-            if known is not None:
-                reader.pass_over(piece)
-                landed.skipped += known
-                continue
-            events = reader.parse(piece)
-            receipts.note(piece, len(events))
-            landed.records += len(events)
-            if events:
-                yield events
-
-    if dry_run or table is None:
-        for _ in batches(reader.pieces()):
+    reader, warehouse, table = _Reader(name, stream, advance), to.warehouse, to.stored()
+    pieces = reader.pieces()
+    if not (table or dry_run or warehouse.creates_while_landing):
+        # Here a table cannot be taken back, so it waits until the file starts well.
+        start = list(islice(pieces, 1))
+        copy.copy(reader).parse(b"".join(start))
+        pieces, table = chain(start, pieces), to.ensure()
+    if dry_run:
+        for _ in reader.batches(pieces, Receipts(to, None if again else table)):
             pass
-        return landed
+        return reader.landed
     try:
-        with to.warehouse.bounded_memory(to.session), storing(to, RECEIPTS):
-            now = to.now()
-            to.warehouse.append_events(to.session, table, batches(reader.pieces()), moment(now))
-            receipts.write(now)
+        with warehouse.bounded_memory(to.session):
+            batches = None
+            while not reader.finished:
+                with storing(to, RECEIPTS):
+                    table, now = table or to.stored() or to.create(), to.now()
+                    if batches is None:
+                        receipts = Receipts(to, None if again else table)
+                        batches = reader.batches(pieces, receipts)
+                    warehouse.append_events(to.session, table, warehouse.one_commit(batches), moment(now))
+                    receipts.write(now)
+                reader.committed = reader.landed.records
     except RefusedEventError as error:
         raise reader.fault(error.place, str(error), "Correct or remove the line") from None
     except WarehouseError as error:
         raise WarehouseError(f"Cannot land {name} in {to.relation.sql}: {error}") from None
-    return landed
+    return reader.landed

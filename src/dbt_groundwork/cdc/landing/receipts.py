@@ -64,8 +64,10 @@ class Receipts:
         self._new.append((opening, len(piece), self._so_far.hexdigest(), rows))
 
     def write(self, micros: int) -> None:
+        """For the pieces that were noted since the last time."""
         if total := sum(rows for *_, rows in self._new):
             self._store.insert((*receipt, micros, total) for receipt in self._new)
+            self._new = []
 
     def _opening(self, piece: bytes) -> str:
         return self._digest(piece[: piece.find(b"\n")] if b"\n" in piece else piece)

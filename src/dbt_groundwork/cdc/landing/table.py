@@ -99,12 +99,20 @@ class Destination:
         return [warehouse.create_schema(relation.database, relation.schema), *statements]
 
     def ensure(self) -> LandingTable:
-        if (table := self.stored()) is None:
-            with self.session.transaction():
-                # Two first landings may both find the schema absent, even if their tables differ.
-                self.run(self.warehouse.lock(self.warehouse.relation(None, None, self.relation.schema or "")))
-                self.run(() if self.stored() else self.creation())
-        return table or planned(self.warehouse, self.relation, self.aliases)
+        if table := self.stored():
+            return table
+        with self.session.transaction():
+            self.run(self.warehouse.lock(self.relation))
+            return self.stored() or self.create()
+
+    def create(self) -> LandingTable:
+        """In the open transaction, which holds the table's lock."""
+        warehouse, relation = self.warehouse, self.relation
+        if not warehouse.has_schema(self.session, relation):
+            # Two first landings may both find the schema absent, even if their tables differ.
+            self.run(warehouse.lock(warehouse.relation(None, None, relation.schema or "")))
+        self.run(self.creation())
+        return planned(warehouse, relation, self.aliases)
 
     def run(self, statements: Iterable[str | Node]) -> None:
         for sql in statements:

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from dbt_groundwork.errors import WarehouseError
@@ -41,6 +42,10 @@ class Events:
     def __len__(self) -> int:
         return len(self.contents)
 
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.contents)) + sum(map(len, self.metadata))
+
     def delimited(self, labels: Sequence[bytes]) -> bytes:
         """A line for each record: its label, content and metadata, parted by a byte that JSON cannot hold."""
         parts = [b"", b"\x01", b"", b"\x01", b"", b"\n"] * len(self)
@@ -73,6 +78,8 @@ def one_behind(store: Callable[[T], None], items: Iterator[T]) -> None:
 class Landing(Core):
     json_type: ClassVar[str]
     """The type of a landing table's `record_content` and `record_metadata`."""
+    creates_while_landing: ClassVar[bool] = False
+    """Whether `landing_transaction` can begin before its table exists, and take its creation back."""
 
     @abstractmethod
     def create_landing(self, table: LandingTable) -> list[str]:
@@ -113,6 +120,13 @@ class Landing(Core):
                 session.execute(statement)
             yield
 
-    def bounded_memory(self, session: Session) -> AbstractContextManager[None]:
-        """Wraps a bulk load's transaction, for an engine that runs in our own process."""
+    def one_commit(self, batches: Iterator[Events]) -> Iterator[Events]:
+        """As many of the batches as one transaction can store in bounded memory, and at least one."""
+        return batches
+
+    def bounded_memory(self, session: Session, *, recurring: bool = False) -> AbstractContextManager[None]:
+        """Wraps a bulk load's transactions, for an engine that runs in our own process.
+
+        `recurring` loads are many and small, so the engine must be left to merge what they store.
+        """
         return nullcontext()

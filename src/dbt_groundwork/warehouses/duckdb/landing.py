@@ -1,8 +1,9 @@
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +17,7 @@ _SPOOL_BYTES = 128 * 2**20
 _USUAL_LINE_BYTES = 2**21
 _MEMORY_MIB = 512
 _VECTOR_ROWS = 2048
+_VECTOR_BYTES = 80 * 2**20
 
 
 @dataclass
@@ -28,9 +30,11 @@ class _Spool:
 
 
 def _spools(batches: Iterator[Events], folder: Path) -> Iterator[_Spool]:
-    for number in count():
-        spool = _Spool(folder / f"{number}.csv")
-        with spool.path.open("wb") as file:
+    # One file is stored while the other is filled. Writing over a file is cheaper than making another.
+    for name in cycle(("a.csv", "b.csv")):
+        spool = _Spool(folder / name)
+        spool.path.touch()
+        with spool.path.open("r+b") as file:
             for events in batches:
                 text = events.delimited([b"%d" % row for row in range(spool.rows, spool.rows + len(events))])
                 file.write(text)
@@ -38,6 +42,7 @@ def _spools(batches: Iterator[Events], folder: Path) -> Iterator[_Spool]:
                 spool.longest_line = max(spool.longest_line, len(text))
                 if file.tell() >= _SPOOL_BYTES:
                     break
+            file.truncate()
         if not spool.rows:
             return
         yield spool
@@ -45,6 +50,7 @@ def _spools(batches: Iterator[Events], folder: Path) -> Iterator[_Spool]:
 
 class DuckDBLanding(DuckDBCore, Landing):
     json_type = "JSON"
+    creates_while_landing = True
 
     def open_databases(self, session: Session) -> list[str] | None:
         listing = "SELECT database_name FROM duckdb_databases() WHERE NOT internal"
@@ -87,13 +93,7 @@ class DuckDBLanding(DuckDBCore, Landing):
         names = ", ".join(self.inline(one.id) for one in table.columns)
         reserve = self._reserve(session, table)
 
-        granted = _MEMORY_MIB
-
         def store(spool: _Spool) -> None:
-            nonlocal granted
-            # DuckDB cannot spill a batch of rows, so very large records would fail under the usual bound.
-            if (needed := 3 * _VECTOR_ROWS * spool.path.stat().st_size // spool.rows >> 20) > granted:
-                cursor.execute(f"SET memory_limit = '{(granted := needed)}MiB'")
             ((first,),) = cursor.execute(reserve, [spool.rows]).fetchall()
             line = spool.longest_line  # the parallel reader gives up on very long ones
             cursor.execute(
@@ -103,7 +103,6 @@ class DuckDBLanding(DuckDBCore, Landing):
                 "new_line = '\\n', max_line_size = ?, buffer_size = ?, parallel = ?)",
                 [first, loaded_at, str(spool.path), line, line + 2**23, line == _USUAL_LINE_BYTES],
             )
-            spool.path.unlink()
 
         try:
             with TemporaryDirectory(prefix="groundwork-land-") as folder:
@@ -133,14 +132,34 @@ class DuckDBLanding(DuckDBCore, Landing):
             return self.cast(json, "TEXT")
         return self.native("json_extract_string({}, {})", json, literal(".".join(("$", *path))))
 
+    def one_commit(self, batches: Iterator[Events]) -> Iterator[Events]:
+        # However they were inserted, a commit holds three copies of 2,048 rows, and cannot spill them.
+        recent: deque[tuple[int, int]] = deque()
+        rows = size = 0
+        for events in batches:
+            yield events
+            recent.append((len(events), events.size))
+            rows, size = rows + len(events), size + events.size
+            while rows - recent[0][0] >= _VECTOR_ROWS:
+                old_rows, old_size = recent.popleft()
+                rows, size = rows - old_rows, size - old_size
+            if size >= _VECTOR_BYTES:
+                return
+
     @contextmanager
-    def bounded_memory(self, session: Session) -> Iterator[None]:
+    def bounded_memory(self, session: Session, *, recurring: bool = False) -> Iterator[None]:
         # DuckDB keeps what it has written in memory, up to most of the machine's.
-        ((before,),) = session.query("SELECT current_setting('memory_limit')")
+        ((before, tasks),) = session.query(
+            "SELECT current_setting('memory_limit'), current_setting('max_vacuum_tasks')"
+        )
         amount, _, unit = before.partition(" ")
         limit = min(_MEMORY_MIB, float(amount)) if unit == "MiB" else _MEMORY_MIB
         session.execute(f"SET memory_limit = '{limit}MiB'")
+        # A checkpoint, also the one on closing, would put together again what was committed apart.
+        session.execute("SET max_vacuum_tasks = 0")
         try:
             yield
         finally:
             session.execute(f"SET memory_limit = {self.inline(literal(before))}")
+            if recurring:
+                session.execute(f"SET max_vacuum_tasks = {int(tasks)}")

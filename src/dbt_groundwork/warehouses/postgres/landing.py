@@ -51,6 +51,7 @@ def _explained(error: Any, table: LandingTable, places: Sequence[int]) -> Wareho
 
 class PostgresLanding(PostgresCore, Landing):
     json_type = "JSONB"
+    creates_while_landing = True
 
     def create_landing(self, table: LandingTable) -> list[str]:
         row_id, content, metadata, loaded_at = (self.inline(column.id) for column in table.columns)

@@ -129,7 +129,7 @@ class Lander:
                     "Give the topic's registry with --schema-registry, or have Debezium write JSON."
                 )
         if not self.dry_run:
-            with self.connect() as to, to.warehouse.bounded_memory(to.session):
+            with self.connect() as to, to.warehouse.bounded_memory(to.session, recurring=True):
                 rest, most = batch, len(batch)
                 while rest:
                     stored = self._store_some(to, rest[:most], ends if most >= len(rest) else {})
