@@ -13,7 +13,8 @@ from dbt_groundwork.warehouses.base.landing import Events, Landing, LandingTable
 from dbt_groundwork.warehouses.duckdb.core import DuckDBCore
 from dbt_groundwork.warehouses.session import Session
 
-_SPOOL_BYTES = 128 * 2**20
+_SPOOL_BYTES = 256 * 2**20
+"""Enough for several row groups, since one thread compresses each."""
 _USUAL_LINE_BYTES = 2**21
 _MEMORY_MIB = 512
 _VECTOR_ROWS = 2048
@@ -30,6 +31,7 @@ class _Spool:
 
 
 def _spools(batches: Iterator[Events], folder: Path) -> Iterator[_Spool]:
+    most = _SPOOL_BYTES // 16  # so that DuckDB has work early
     # One file is stored while the other is filled. Writing over a file is cheaper than making another.
     for name in cycle(("a.csv", "b.csv")):
         spool = _Spool(folder / name)
@@ -40,12 +42,13 @@ def _spools(batches: Iterator[Events], folder: Path) -> Iterator[_Spool]:
                 file.write(text)
                 spool.rows += len(events)
                 spool.longest_line = max(spool.longest_line, len(text))
-                if file.tell() >= _SPOOL_BYTES:
+                if file.tell() >= most:
                     break
             file.truncate()
         if not spool.rows:
             return
         yield spool
+        most = min(2 * most, _SPOOL_BYTES)
 
 
 class DuckDBLanding(DuckDBCore, Landing):
