@@ -13,7 +13,7 @@ KEYED = {"hk": "id", "hd": {"is_hashdiff": True, "columns": ["val"]}}
 
 
 def run(bench):
-    for case in (wide_satellite, many_sources, one_busy_key, small_batches, many_models):
+    for case in (widest_satellite, wide_satellite, many_sources, one_busy_key, small_batches, many_models):
         with sides_of(bench) as sides:
             case(bench, sides, sides["ours"].engine)
 
@@ -62,8 +62,13 @@ def compare(sides, query):
         same_rows(sides["ours"].engine, query.format("analytics"), query.format("peer"))
 
 
-def wide_satellite(bench, sides, engine):
-    rows, names = bench.pick(1000, 50_000, 500_000), [f"c{number}" for number in range(300)]
+def widest_satellite(bench, sides, engine):
+    """datavault4dbt cannot build it: it passes more than PostgreSQL's 100 arguments to a function."""
+    wide_satellite(bench, {"ours": sides["ours"]}, engine, 300)
+
+
+def wide_satellite(bench, sides, engine, width=50):
+    rows, names = bench.pick(1000, 50_000, 500_000), [f"c{number}" for number in range(width)]
     hashes = {"hk": "id", "hd": {"is_hashdiff": True, "columns": names}}
     define(
         sides,
@@ -75,7 +80,7 @@ def wide_satellite(bench, sides, engine):
     select = (
         f"n % {rows} AS id, {texts}, {DAY_0} + (n - 1 - (n - 1) % {rows}) * INTERVAL '1 second' AS loaded_at"
     )
-    first_and_batch(bench, sides, "300 text columns", {"t": select}, rows, "SELECT * FROM {}.sat")
+    first_and_batch(bench, sides, f"{width} text columns", {"t": select}, rows, "SELECT * FROM {}.sat")
 
 
 def many_sources(bench, sides, engine):
