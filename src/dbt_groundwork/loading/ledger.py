@@ -12,12 +12,12 @@ from dbt_groundwork.loading.load import Check, Lookup, Run, Step, Work, value
 from dbt_groundwork.loading.runner import SHOWN_ROWS
 from dbt_groundwork.sql import Column, Kind, Node, Relation, fill, literal, template, union_all
 from dbt_groundwork.warehouses import Warehouse
+from dbt_groundwork.warehouses.base.core import start_of_hour
 
 FORMAT = 1
 ADOPTING = "adopting"
 """The value that is 1 when the ledger does not describe the table, so that everything is read."""
 
-_STRETCH = literal(3_600_000_000)
 _LISTED = literal(3000)  # with more late stretches than fit in one text, all between them is read too
 _UNDATED = literal(-1)  # the stretch of rows with no load time; no real stretch starts there
 
@@ -84,25 +84,26 @@ _STATE = template("""
     ) AS e
 """)
 _MARK = template("COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = :feed THEN e.newest END), 0)")
-_BY_MOMENT = template("""
-    SELECT :micros AS micros, COUNT(*) AS row_count, CAST(SUM(:checksum) AS BIGINT) AS checksum
-    FROM :relation GROUP BY :load_time
-""")
-_WHOLE = template("""
-    SELECT CAST(NULL AS BIGINT) AS micros, COUNT(*) AS row_count, CAST(SUM(:checksum) AS BIGINT) AS checksum
-    FROM :relation
-""")
 _CENSUS_COLUMNS = ("stretch", "is_new", "row_count", "checksum", "oldest", "newest")
 _CENSUS = template("""
-    SELECT stretch, is_new, CAST(SUM(row_count) AS BIGINT) AS row_count,
-        CAST(SUM(checksum) AS BIGINT) AS checksum, MIN(micros) AS oldest, MAX(micros) AS newest
+    SELECT COALESCE(:stretch, :undated) AS stretch, is_new, row_count, checksum, oldest, newest
     FROM (
-        SELECT COALESCE(m.micros - m.micros % :stretch, :undated) AS stretch,
-            CASE WHEN m.micros > :mark THEN 1 ELSE 0 END AS is_new,
-            m.micros, m.row_count, :checksum AS checksum
-        FROM :moments AS m
-    ) AS moments
-    GROUP BY stretch, is_new
+        SELECT is_new, COUNT(*) AS row_count, CAST(SUM(checksum) AS BIGINT) AS checksum,
+            :oldest AS oldest, :newest AS newest
+        FROM (
+            SELECT :hour AS in_hour, CASE WHEN :load_time > :mark THEN 1 ELSE 0 END AS is_new,
+                :load_time AS moment, :checksum AS checksum
+            FROM :relation
+        ) AS r
+        GROUP BY in_hour, is_new
+    ) AS hours
+""")
+_OLDEST, _NEWEST, _FIRST_MICRO = map(template, ("MIN(r.moment)", "MAX(r.moment)", "hours.oldest"))
+_WHOLE = template("""
+    SELECT :undated AS stretch, 0 AS is_new, COUNT(*) AS row_count,
+        CAST(COALESCE(SUM(:checksum), 0) AS BIGINT) AS checksum,
+        CAST(NULL AS BIGINT) AS oldest, CAST(NULL AS BIGINT) AS newest
+    FROM :relation
 """)
 _COMPARE = template("""
     WITH counted AS (
@@ -133,7 +134,7 @@ _FRESH = template("""
     :load_time >= :low AND (
         :load_time > :mark
         OR (:late > 0 AND :load_time <= :high
-            AND (:late > :listed OR :micros - :micros % :stretch IN (:stretches)))
+            AND (:late > :listed OR :stretch IN (:stretches)))
     )
 """)
 _OVERTAKEN = template(":adopting = 0 AND :moment < :mark")
@@ -147,7 +148,6 @@ _FEED_ENTRIES = template("""
 """)
 _SUM = template("SUM(:value)")
 _NOW = template("CURRENT_TIMESTAMP")
-_MOMENT = [(template(f"m.{name}"), Kind.INTEGER) for name in ("micros", "row_count", "checksum")]
 
 
 def undated_rows(warehouse: Warehouse, feed: Feed, when: tuple[str, ...] = ()) -> list[Step]:
@@ -199,8 +199,7 @@ class Ledger:
             fresh = fill(
                 _FRESH,
                 load_time=load_time,
-                micros=self._warehouse.to_micros(load_time, kind),
-                stretch=_STRETCH,
+                stretch=start_of_hour(self._warehouse.to_micros(load_time, kind)),
                 listed=_LISTED,
                 late=value(f"late_{number}"),
                 stretches=value(f"stretches_{number}"),
@@ -314,19 +313,20 @@ class Ledger:
         return column.of(table), column.kind
 
     def _census(self, feed: Feed, census: Relation, mark: Node) -> Step:
-        common = {"checksum": self._checksum(feed.identity), "relation": feed.relation.node}
+        warehouse, common = self._warehouse, {"relation": feed.relation.node, "undated": _UNDATED}
         if feed.load_time is None:
-            moments = fill(_WHOLE, **common)
+            query = fill(_WHOLE, checksum=self._checksum(feed.identity), **common)
         else:
-            # Grouping by the bare column first leaves next to nothing to compute for each row.
-            micros = self._warehouse.to_micros(*self._load_time(feed.load_time))
-            moments = fill(_BY_MOMENT, micros=micros, load_time=feed.load_time.id, **common)
-        query = fill(
-            _CENSUS,
-            moments=moments,
-            mark=mark,
-            stretch=_STRETCH,
-            undated=_UNDATED,
-            checksum=self._warehouse.checksum([(fill(part), kind) for part, kind in _MOMENT]),
-        )
-        return Work(self._warehouse.render(query), census, _CENSUS_COLUMNS)
+            load_time, kind = self._load_time(feed.load_time)
+            query = fill(
+                _CENSUS,
+                stretch=start_of_hour(fill(_FIRST_MICRO)),
+                oldest=warehouse.to_micros(fill(_OLDEST), kind),
+                newest=warehouse.to_micros(fill(_NEWEST), kind),
+                hour=warehouse.hour_of(load_time, kind),
+                load_time=load_time,
+                mark=warehouse.end_of_micro(mark, kind),
+                checksum=self._checksum([*feed.identity, feed.load_time]),
+                **common,
+            )
+        return Work(warehouse.render(query), census, _CENSUS_COLUMNS)

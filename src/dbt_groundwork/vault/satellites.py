@@ -34,6 +34,16 @@ _SAME_SEQUENCE = template("t.:sequence IS NULL OR t.:sequence = a.:sequence")
 _KNOWN = template("""
     SELECT :columns FROM :stored AS t WHERE :visible AND EXISTS (SELECT 1 FROM :arrivals AS a WHERE :same)
 """)
+_NEAR = template("""
+    /* from the last stored row before a key's first arrival, so that a long history is not sorted */
+    SELECT t.* FROM :known AS t JOIN (
+        SELECT :keys, COALESCE(MAX(CASE WHEN t.:ldts < a.:ldts THEN t.:ldts END), MIN(t.:ldts)) AS :ldts
+        FROM :known AS t
+        JOIN (SELECT :bare_keys, MIN(:ldts) AS :ldts FROM :arrivals GROUP BY :bare_keys) AS a ON :same
+        GROUP BY :keys
+    ) AS a ON :same AND t.:ldts >= a.:ldts
+""")
+_OF_LATE_KEYS = template("SELECT * FROM :known AS t WHERE EXISTS (SELECT 1 FROM :late AS l WHERE :same)")
 _LATE = template("SELECT :keys, MIN(:ldts) AS :ldts FROM :changes AS c WHERE :overtaken GROUP BY :keys")
 _FOLLOWS_LATE = template("""
     :late_keys > 0 AND s.:ldts >= (SELECT MIN(m.:ldts) FROM :late AS m)
@@ -198,10 +208,11 @@ class Satellite:
         self._check_ties(again, when="late_keys")
         columns = self._lists.names(self._shape.columns)
         on_time = fill(_ON_TIME, columns=columns, changes=changes, same=self._same_key("l", "c"), **common)
+        known = fill(_OF_LATE_KEYS, known=known, late=late, same=self._same_key("l", "t"))
         return union_all([on_time, self._woven(again, known)])
 
     def _known(self, arrivals: Node) -> Node:
-        """The stored rows of the keys that arrived."""
+        """The stored rows among which the arrivals have to be placed."""
         known = fill(
             _KNOWN,
             columns=self._lists.names(unique([*self._place, *self._state]), "t"),
@@ -210,7 +221,16 @@ class Satellite:
             arrivals=arrivals,
             same=self._same_key("a", "t"),
         )
-        return self._loader.work("known", known)
+        near = fill(
+            _NEAR,
+            known=self._loader.work("known", known),
+            keys=self._lists.names(self._shape.keys, "t"),
+            bare_keys=self._lists.names(self._shape.keys),
+            ldts=self._shape.ldts.id,
+            arrivals=arrivals,
+            same=self._same_key("a", "t"),
+        )
+        return self._loader.work("near", near)
 
     def _same_place(self) -> Node:
         tests = [self._same_key("a", "t"), self._lists.equal([self._shape.ldts], "a", "t")]

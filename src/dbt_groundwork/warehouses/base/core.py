@@ -11,7 +11,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from dbt_groundwork.errors import GroundworkError
-from dbt_groundwork.sql import Column, Columns, Kind, Node, Relation, quoted, render, verbatim
+from dbt_groundwork.sql import Column, Columns, Kind, Node, Relation, fill, quoted, render, template, verbatim
 from dbt_groundwork.sql.nodes import bracketed
 from dbt_groundwork.warehouses.base.layouts import ORDERED_KINDS, Layout
 from dbt_groundwork.warehouses.session import HeldWrites, Session
@@ -33,6 +33,12 @@ _KINDS = {
     Kind.JSON: "JSON JSONB VARIANT SUPER",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_START_OF_HOUR = template(":micros - (:micros % 3600000000 + 3600000000) % 3600000000")
+
+
+def start_of_hour(micros: Node) -> Node:
+    """Microseconds since 1970, rounded down to the hour, before 1970 too."""
+    return fill(_START_OF_HOUR, micros=micros)
 
 
 @cache
@@ -191,6 +197,10 @@ class Core(ABC):
     def end_of_micro(self, micros: Node, kind: Kind) -> Node:
         """The last moment for which `to_micros` gives this number, where timestamps are finer than that."""
         return self.from_micros(micros, kind)
+
+    def hour_of(self, moment: Node, kind: Kind) -> Node:
+        """The cheapest value to group by that two moments share just when they share an hour of UTC."""
+        return start_of_hour(self.to_micros(moment, kind))
 
     @abstractmethod
     def checksum(self, values: Sequence[tuple[Node, Kind]]) -> Node:

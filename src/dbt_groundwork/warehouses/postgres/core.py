@@ -9,11 +9,11 @@ from dbt_groundwork.warehouses.session import Session
 
 _SEEDED_HASH = {
     # These two would take 2^32 for 1, and -1 for 1, so the seed carries the high half and the sign.
-    Kind.INTEGER: "hashint8extended({0}, {1} + {0} / 4294967296 * 4096)",
+    Kind.INTEGER: "hashint8extended({0}, {0} # {1})",
     Kind.DECIMAL: "hash_numeric_extended({0}, CASE WHEN {0} < 0 THEN -{1} ELSE {1} END)",
     Kind.DATE: "hashint8extended({} - DATE '2000-01-01', {})",
     Kind.TIMESTAMP: "timestamp_hash_extended({}, {})",
-    Kind.TIMESTAMPTZ: "timestamp_hash_extended({} AT TIME ZONE 'UTC', {})",
+    Kind.TIMESTAMPTZ: "interval_hash_extended({} - TIMESTAMPTZ 'epoch', {})",
 }
 _SEEDED_TEXT_HASH = 'hashtextextended(CAST({} AS TEXT) COLLATE "C", {})'
 
@@ -51,6 +51,10 @@ class PostgresCore(Core):
             micros,
         )
         return self.native("({} AT TIME ZONE 'UTC')", moment) if kind is Kind.TIMESTAMPTZ else moment
+
+    def hour_of(self, moment: Node, kind: Kind) -> Node:
+        # An origin before any real moment, since older releases put one before it in the wrong hour.
+        return self.native("date_bin('1 hour', {}, '0002-01-01 00:00:00+00 BC')", moment)
 
     def checksum(self, values: Sequence[tuple[Node, Kind]]) -> Node:
         # The seed is the column's place, so that equal or swapped values do not cancel out.
