@@ -12,7 +12,7 @@ ENV_PREFIX = "GROUNDWORK_KAFKA_"
 _REGISTRY = "schema.registry."
 _REGISTRY_ONLY = ("basic.auth.", "bearer.auth.")
 _PROPERTY = re.compile(r"([\w.-]+)\s*[=:]\s*(.*)")
-_SECRET = re.compile(r"password|secret|token|user\.info|\.pem|jaas")
+_SECRET = re.compile(r"password|passphrase|secret|token|user\.info|\.pem|\.config")
 
 
 @dataclass(frozen=True)
