@@ -120,3 +120,17 @@ def test_awkward_names_and_data_pass_through_every_command(dbt_project, tmp_path
     export.dbt("build", *prod)
     assert versions(engine, SCHEMA) == expected(1, 2, 3)
     assert "6 passed" in project.groundwork("vault", "check", *prod).output
+
+    project.vars["datavault4dbt.hash"] = "SHA256"
+    satellite = {
+        "name": "sat",
+        "hashkey": HASH,
+        "hashdiff": "Diff",
+        "payload": FIELDS,
+        "parent_entity": "hub",
+    }
+    hub = {"name": "hub", "hashkey": HASH, "business_keys": [KEY]}
+    entities = {"config": {"overwrite_hash_values": True}, "hubs": [hub], "satellites": [satellite]}
+    operation = ("run-operation", "datavault4dbt.rehash_all_rdv_entities")
+    project.dbt(*operation, "--args", yaml.safe_dump({"entity_yaml": entities}), *prod)
+    assert engine.query(f'SELECT DISTINCT LENGTH(diff) FROM "{SCHEMA}"."table"') == [(64,)]

@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.cdc.events import event
+from tests.cdc.support import Landing
 from tests.vault.vaults import call, moment
 
 ROLES = (
@@ -117,10 +119,27 @@ def built(project, table, spell):
     return {name: project.rows(name) for name in written}
 
 
+def built_from_events(project, table, spell):
+    added = ("is_deleted", "deleted_at", "valid_from", "valid_to", "op", "change_sequence", "surrogate_key")
+    project.vars.update({f"{role}__alias": spell(role) for role in added})
+    key, value, other, hk = map(spell, ("id", "val", "other", "hk"))
+    project.engine.execute("DROP SCHEMA IF EXISTS raw CASCADE")
+    landing, fields = Landing(project), {"pk_fields": [key], "fields": [value, other]}
+    landing.state(**fields)
+    landing.history("scd2", tracked_fields=[value], **fields)
+    landing.history("scd4", with_sequence=True, **fields)
+    satellite = {"parent_hashkey": hk, "business_keys": key, "src_payload": [value, other]}
+    project.model("sat", call("groundwork.cdc_sat", source_model="scd4", **satellite))
+    for changes in ([("c", 1), ("u", 3)], [("u", 2), ("d", 4)]):
+        landing.load([event(op, {key: CODE, value: f"{n}{CODE}", other: None}, n) for op, n in changes])
+    return {name: project.rows(name) for name in ("state", "scd2", "scd4", "sat")}
+
+
 @pytest.mark.slow
-def test_awkward_names_change_no_row(project):
-    plain = built(project, "plain", lambda role: f"c_{role}")
+@pytest.mark.parametrize("build", [built, built_from_events])
+def test_awkward_names_change_no_row(project, build):
+    plain = build(project, "plain", lambda role: f"c_{role}")
     assert all(plain.values())
     project.engine.execute(f"DROP SCHEMA {project.engine.schema} CASCADE")
     project.engine.execute(f"CREATE SCHEMA {project.engine.schema}")
-    assert built(project, "awkward", lambda role: f'Order "É", l\'{role} %s {{x}}.:y--') == plain
+    assert build(project, "awkward", lambda role: f'Order "É", l\'{role} %s {{x}}.:y--') == plain
