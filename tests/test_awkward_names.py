@@ -71,6 +71,7 @@ def write(project):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("engine", ["duckdb", "postgres"], indirect=True)
 def test_awkward_names_and_data_pass_through_every_command(dbt_project, tmp_path, monkeypatch):
     monkeypatch.setenv("USER_PREFIX", "Zoë O'Neil")
     project, engine = dbt_project, dbt_project.engine
