@@ -18,7 +18,6 @@ class Group(NamedTuple):
     side: str
     bars: dict[str, str]
     """Each bar's label, and how its case's name ends."""
-    measure: str = "ratio"
 
 
 _LOADS = {"First load": "first load", "1% batch": "1% batch", "Nothing new": "nothing new"}
@@ -56,7 +55,7 @@ def ratios(results, size):
             row for row in results if (row["benchmark"], row["engine"], row["side"], row["size"]) == wanted
         ]
         for label, ending in group.bars.items():
-            values = [row[group.measure] for row in rows if row["case"].endswith(ending)]
+            values = [row["ratio"] for row in rows if row["case"].endswith(ending)]
             if values and values[-1]:
                 found.setdefault(group.title, {})[label] = values[-1]
             else:

@@ -96,3 +96,20 @@ def test_a_reference_table_joins_on_the_keys_alone_and_corrects_earlier_moments(
     assert failures(project) == set()
     project.engine.execute(f"DELETE FROM analytics.hub WHERE id = 2 AND {REAL}")
     assert failures(project) == {("sat", "no orphans in id"), ("ref", "no orphans in id")}
+
+
+@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+def test_the_search_for_orphans_is_no_loop_over_both_tables(vault, monkeypatch):
+    engine = vault.engine
+    engine.execute("INSERT INTO raw.t SELECT n, 1, 'v', 1, '2024-01-01' FROM generate_series(5, 5000) AS n")
+    vault.run()
+    plans, query = [], engine.query
+
+    def explained(sql):
+        plans.extend(line for (line,) in (query(f"EXPLAIN {sql}") if "NOT EXISTS" in sql else ()))
+        return query(sql)
+
+    monkeypatch.setattr(engine, "query", explained)
+    assert failures(vault) == set()
+    joins = [line for line in plans if "Anti Join" in line]
+    assert joins and not any("Nested Loop" in line for line in joins)

@@ -21,7 +21,8 @@ _EQUAL = template(":left = :right")
 _REFERS = template("NOT :key IN (:zero, :full)")
 _WRONG = template(":ghost = 0 AND :stored IS DISTINCT FROM :computed")
 _IS_KNOWN = template("NOT :value IS NULL")
-_SAMPLE = template("SELECT f.*, COUNT(*) OVER () FROM :found AS f LIMIT 3")
+# Given a bare LIMIT, PostgreSQL expects to stop early, and joins by a loop over both tables.
+_SAMPLE = template("SELECT f.*, COUNT(*) OVER () FROM :found AS f ORDER BY 1 LIMIT 3")
 _DIFFER = "hashes differ from those of their inputs"
 
 

@@ -10,8 +10,8 @@ from dbt_groundwork.vault.rehash import specs
 from dbt_groundwork.vault.stored import Stored
 
 _LEFT_BEHIND = template("""
-    SELECT 1 FROM :child AS c
-    WHERE EXISTS (SELECT 1 FROM :parent AS p WHERE p.:old = c.:key) AND :unmatched LIMIT 1
+    SELECT COUNT(*) FROM :child AS c
+    WHERE EXISTS (SELECT 1 FROM :parent AS p WHERE p.:old = c.:key) AND :unmatched
 """)
 _UNMATCHED = template("NOT EXISTS (SELECT 1 FROM :parent AS p WHERE p.:new = c.:key)")
 
@@ -100,4 +100,4 @@ class Guard:
             key=key.id,
             unmatched=unmatched if new.kind is key.kind else literal(True),
         )
-        return bool(self._model.session.query(self._model.warehouse.render(query)))
+        return bool(self._model.session.query(self._model.warehouse.render(query))[0][0])

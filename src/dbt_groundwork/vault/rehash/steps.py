@@ -27,7 +27,8 @@ _ONE_EACH = template("""
 _ORPHANS = template("""
     SELECT DISTINCT :key FROM :table AS t
     WHERE NOT :key IN (:zeros) AND :ghost = 0
-        AND NOT EXISTS (SELECT 1 FROM :parent AS p WHERE p.gw_key = :key) LIMIT 3
+        AND NOT EXISTS (SELECT 1 FROM :parent AS p WHERE p.gw_key = :key)
+    ORDER BY 1 LIMIT 1
 """)
 _OR_ZERO = template("COALESCE(:value, :zero)")
 _NEW = template("SELECT DISTINCT :keys, :value AS gw_new FROM :table AS t")
