@@ -4,6 +4,7 @@ import subprocess
 import time
 
 from benchmarks.harness import Timing, same_rows, timed, timed_dbt
+from benchmarks.settling import settle
 from tests.support.engines import PostgresEngine
 from tests.support.servers import postgres_bin
 
@@ -40,10 +41,8 @@ def _dump_and_restore(server):
 
 
 def _settle(engine):
-    """So that no side pays for the writes of the step before it."""
-    engine.execute("VACUUM")
-    engine.execute("CHECKPOINT")
-    engine.release()
+    settle(engine, "analytics")
+    engine.release()  # an open session would make production look busy
 
 
 def run(bench):
@@ -62,7 +61,6 @@ def run(bench):
         engine.execute("CREATE DATABASE restored")
         _settle(engine)
         bench.record("first clone", "pg_dump | psql", _dump_and_restore(engine.server))
-        engine.execute("DROP DATABASE restored")
         _settle(engine)
 
         clone = "groundwork", "env", "clone", "--target", "userdev"

@@ -9,6 +9,7 @@ import json
 from benchmarks import bench_cdc, bench_vault
 from benchmarks.harness import Timing, same_rows, timed, timed_dbt
 from benchmarks.iterable_data import DAYS, sync
+from benchmarks.settling import settle
 from tests.cdc.support import CUSTOMERS, call
 from tests.export.support import Export, relations
 
@@ -63,9 +64,7 @@ def run(bench, subjects=(vault, cdc, iterable)):
 
 def _measure(bench, case, side, project):
     if project.engine.type == "postgres":
-        # So that neither side pays for the other's writes, or for the first read of new rows.
-        project.engine.execute("VACUUM ANALYZE")
-        project.engine.execute("CHECKPOINT")
+        settle(project.engine, "raw")
     timed_dbt(project, "parse")
     (log := project.root / "logs/dbt.log").unlink()
     bench.record(case, side, timed_dbt(project, "run", *_JSON_LOG))

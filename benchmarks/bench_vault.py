@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from benchmarks.harness import Stopwatch, same_rows, timed_dbt
+from benchmarks.settling import settle
 from benchmarks.tpch_vault import load, sqlglot_peer
 from tests.support.direct import DirectProject
 from tests.support.projects import DbtProject
@@ -70,9 +71,7 @@ def through_dbt(bench, ours, scale):
         timed_dbt(project, "parse")
     for case in cases(ours.engine, scale):
         for side, project in sides.items():
-            # So that neither side pays for the other's writes, or for the first read of new rows.
-            ours.engine.execute("VACUUM ANALYZE")
-            ours.engine.execute("CHECKPOINT")
+            settle(ours.engine, "raw", project.targets["dev"]["schema"])
             bench.record(case, side, timed_dbt(project, "run", "--threads", "2"))
     for table in TABLES if len(sides) > 1 else ():
         # datavault4dbt settles a tie between a hub's sources by chance.

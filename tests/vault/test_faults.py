@@ -63,6 +63,16 @@ def test_a_new_source_loads_in_full_and_ties_go_to_the_first(project, key_type):
         assert project.rows("hub", "hk, rsrc", f"NOT {REAL}") == [("0" * 32, "SYSTEM"), ("f" * 32, "ERROR")]
 
 
+def test_spellings_of_one_key_in_several_sources_give_one_row(project):
+    set_up(project, "VARCHAR")
+    project.source("raw", "a", COLUMNS.format("VARCHAR"))
+    project.model("other", stage("a"), "view")
+    project.model("hub", call("hub", **{**HUB, "source_models": ["stg", "other"]}))
+    land(project, (1, " x", None), (3, "Y", None), (4, "z ", None), table="a")
+    load(project, [(2, "x", None), (3, " Y ", None), (5, "z ", None)])
+    assert history(project, "hub", "id, rsrc") == [(1, " x", "a"), (3, " Y ", "t"), (4, "z ", "a")]
+
+
 def test_renames_with_one_source_and_a_record_source_of_another_name(project):
     project.vars["datavault4dbt.rsrc_alias"] = "origin"
     set_up(project)

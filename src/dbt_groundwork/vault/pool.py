@@ -54,14 +54,20 @@ class Pool:
         carried = [sequence] if sequence and sequence not in self._plain else []
         parts = list(enumerate(zip(contributions, lineages, conditions, strict=True)))
         order = [self._ldts, *[self._place] * (len(parts) > 1), *([sequence] if sequence else [])]
-        if (raw := self._shared(lineages)) is not None:
-            # Equal inputs are equal keys, so each key is hashed once, after its row is picked.
+        raw = self._shared(lineages)
+        exact = raw and all(isinstance(part, Column) and part.kind in EXACT_KINDS for part in raw[0])
+        if raw and (exact or (self._reduce and len(parts) > 1)):
+            # Equal inputs are equal keys, so each is hashed once, after its row is picked.
             pool = union_all(
                 self._raw(at, one, raw, lineage or [], it, carried) for at, (one, lineage, it) in parts
             )
-            keys = [*self._lists.names(_columns(raw[:1])), fill(_IS_ERROR)]
-            return self._pick(pool, keys, order, self._hashed(raw, self._plain))
-        pool = union_all(self._rows(at, one, lineage, it, carried) for at, (one, lineage, it) in parts)
+            keys = [*self._lists.bytewise(_columns(raw[:1])), fill(_IS_ERROR)]
+            if exact:
+                return self._pick(pool, keys, order, self._hashed(raw, self._plain))
+            # Texts that differ may still be one key.
+            pool = self._pick(pool, keys, order, self._hashed(raw, [*self._plain, self._place]))
+        else:
+            pool = union_all(self._rows(at, one, lineage, it, carried) for at, (one, lineage, it) in parts)
         return self._pick(
             pool, self._lists.bytewise(self._keys), order, self._lists.names(self._table.columns)
         )
@@ -89,10 +95,7 @@ class Pool:
 
     def _shared(self, lineages: Sequence[list[list[Part]] | None]) -> list[list[Part]] | None:
         shapes = [self._slots(lineage) if lineage else None for lineage in lineages]
-        if (first := shapes[0]) is None or any(shape != first for shape in shapes):
-            return None
-        exact = all(isinstance(part, Column) and part.kind in EXACT_KINDS for part in first[0])
-        return first if exact else None
+        return shapes[0] if all(shape == shapes[0] for shape in shapes) else None
 
     def _rows(
         self,
