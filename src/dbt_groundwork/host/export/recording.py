@@ -13,6 +13,7 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from dbt_groundwork.errors import GroundworkError, NotBuiltError
 from dbt_groundwork.exporting.calls import Calls
+from dbt_groundwork.exporting.folding import folded_load
 from dbt_groundwork.exporting.jinja import Expression, Tokens, literal
 from dbt_groundwork.exporting.models import Call, Case, Recorded, Rendering, cases_of, slug_of
 from dbt_groundwork.exporting.questions import Question
@@ -109,6 +110,7 @@ class Render:
         given = self.hidden(defined([args, kwargs or {}]))
         answer = call(ExportedModel(self), function, *given)
         if isinstance(load := answer, Load):
+            load = folded_load(load, self.warehouse.dialect)
             answer = load.select
             if self.mode is not Mode.QUERY and not self._in_hook:
                 self._attach(load)
