@@ -29,6 +29,9 @@ def test_the_export_and_the_plugin_share_one_history(live, export):
     live.model("counted", "select count(*) as n from analytics.log", "table")
     export.export()
     export.dbt("compile")
+    limit = ["--empty"] if export.kind == "v2" else ["--sample", "3 days"]
+    export.dbt("run", "--exclude", "counted", *limit)
+    assert log(live.engine) == ["one;"]
     export.run()
     applied = ["one;", "a", "b", "1.10 on dev", "query", "3a", "3b", "first"]
     assert log(live.engine) == applied

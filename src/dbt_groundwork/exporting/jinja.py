@@ -11,6 +11,7 @@ from dbt_groundwork.loading.load import VALUE
 NOTICE = "Written by `groundwork export`. To change it, edit the original project and export again."
 
 _TOKEN = re.compile(r"(gw0x\d+x0gw)", re.IGNORECASE)
+_ALIAS = re.compile(r"\s+AS\s", re.IGNORECASE)
 _MARKUP = re.compile(r"\{(?=[{%#\r\x01]|\Z)|\r")
 
 
@@ -65,6 +66,8 @@ class Tokens:
         self._codes: list[str] = []
         self._texts: dict[str, str] = {}
         self._real: dict[str, str] = {}
+        self.self_naming: set[str] = set()
+        """The tokens of relations that dbt gives an alias if it limits them. SQL takes only one."""
 
     def add(self, code: str, real: str = "") -> str:
         """The token for a Jinja expression, whose value on the target of the export is `real`."""
@@ -106,6 +109,8 @@ class Tokens:
                 written.append(VALUE.sub(r"{{ gw['\1'] }}", escaped(part)))
             elif parts[at - 1].endswith("'") and parts[at + 1].startswith("'"):
                 written.append(f"{{{{ groundwork_text({self._code(part)}) }}}}")
+            elif part in self.self_naming and _ALIAS.match(parts[at + 1]):
+                written.append(f"{{{{ groundwork_nameless({self._code(part)}) }}}}")
             else:
                 written.append(f"{{{{ {self._code(part)} }}}}")
         return "".join(written)

@@ -14,6 +14,7 @@ from dbt_groundwork.exporting.questions import Question
 from dbt_groundwork.exporting.steps import cleanup_on_v2, steps_jinja, with_note_on_vars
 from dbt_groundwork.exporting.work import WorkTables
 from dbt_groundwork.loading import Load, Mode
+from dbt_groundwork.loading.load import Cleanup
 
 
 class Case(Enum):
@@ -169,10 +170,18 @@ class Writer:
         for case, rendering in self._node.renderings.items():
             for call in filter(wanted, rendering.calls):
                 if isinstance(call.answer, str):
-                    texts[case] = self._tokens.template(call.answer.strip())
+                    texts[case] = self._sql(call.answer, rendering.load)
                 else:
                     texts[case] = f"{{{{ return({self._tokens.literal(call.answer)}) }}}}"
         return _by_case(texts, lambda case: case.value)
+
+    def _sql(self, answer: str, load: Load | None) -> str:
+        text = self._tokens.template(answer.strip())
+        if isinstance(answer, Cleanup):
+            return chain([("groundwork_limited()", ""), ("", text)])
+        if load and load.idle and answer == load.select:
+            return chain([("groundwork_idle()", self._tokens.template(load.idle)), ("", text)])
+        return text
 
     # The steps
 

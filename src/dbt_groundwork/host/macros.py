@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from dbt.artifacts.resources import Hook
+from dbt.flags import get_flags
 from dbt_common.exceptions import CompilationError, DbtDatabaseError, DbtRuntimeError
 from dbt_common.invocation import get_invocation_id
 
@@ -18,6 +19,7 @@ from dbt_groundwork.host.model import DbtModel
 from dbt_groundwork.host.session import DbtSession
 from dbt_groundwork.loading import Load, Mode
 from dbt_groundwork.loading.lease import Lease, pauses
+from dbt_groundwork.loading.load import Cleanup
 from dbt_groundwork.loading.runner import Runner, SharedWork
 from dbt_groundwork.sql import Relation
 
@@ -44,8 +46,14 @@ def call_from_dbt(context: Any, function: str, args: Sequence[Any], kwargs: Mapp
         if function in _HOOKS:
             return _run_steps(model, function)
         result = call_for_sql(model, function, args, kwargs, building=model.building)
+        if isinstance(result, Cleanup) and _sees_part_of_its_input():
+            return ""
         if not isinstance(result, Load):
             return "" if result is None else result
+        if result.idle and _sees_part_of_its_input():
+            # The load would take the missing rows for purged ones, and some models follow a purge.
+            say(f"{model.name} exists already, so --empty and --sample leave it as it is.")
+            result = Load(result.idle)
         if model.mode not in (Mode.PARSE, Mode.QUERY):
             _attach(model, result)
         return result.select
@@ -53,6 +61,10 @@ def call_from_dbt(context: Any, function: str, args: Sequence[Any], kwargs: Mapp
         raise DbtDatabaseError(str(error), model.node) from None
     except GroundworkError as error:
         raise (DbtRuntimeError if function in _HOOKS else CompilationError)(str(error), model.node) from None
+
+
+def _sees_part_of_its_input() -> bool:
+    return any(getattr(get_flags(), name, None) for name in ("EMPTY", "SAMPLE"))
 
 
 def _attach(model: DbtModel, load: Load) -> None:

@@ -77,3 +77,9 @@ class Load:
     """Quoted columns. A selected row replaces the stored ones equal to it in these. Else it is added."""
     layout: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """dbt settings for how the table is stored, such as `cluster_by`. They yield to the model's own."""
+    idle: str = field(default="", compare=False)
+    """For a later run: a SELECT of no rows that needs no step. `--empty` and `--sample` run only this."""
+
+
+class Cleanup(str):
+    """A hook's statement that removes what its input lacks. `--empty` and `--sample` leave it out."""

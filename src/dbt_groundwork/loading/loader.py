@@ -213,7 +213,15 @@ class Loader:
         if layout.order and self._model.mode is not Mode.INCREMENT:
             order = ", ".join(self._warehouse.inline(column.id) for column in layout.order)
             sql = f"SELECT * FROM (\n{sql}\n) AS gw_ordered ORDER BY {order}"
-        return Load(sql, (*before, *self._before), tuple(after), keys, layout.settings)
+        return Load(sql, (*before, *self._before), tuple(after), keys, layout.settings, self._idle(select))
+
+    def _idle(self, select: Node) -> str:
+        if self._model.mode is not Mode.INCREMENT:
+            return ""
+        # SQL around the macro may add columns, which the table then has too.
+        if has_own_sql(self._model.code) and not select.is_star:
+            return self._no_rows(select)
+        return f"SELECT * FROM {self._model.this.sql} WHERE 1 = 0"
 
     def _refuse_row_changes(self, refusal: str, *, replaces: bool) -> None:
         """A load that changes stored rows as a rule stops now. Another stops when it first has to."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Load, Mode, Model
+from dbt_groundwork.loading.load import Cleanup
 from dbt_groundwork.vault import specs
 from dbt_groundwork.vault.arguments import ArgumentsT, read
 from dbt_groundwork.vault.as_of import Snapshots
@@ -297,4 +298,4 @@ def clean_up_pit(
     trigger = snapshot_trigger_column or settings.text("snapshot_trigger_column")
     sdts = sdts or settings.text("sdts_alias")
     like = None if model.warehouse.compares_time_types else model.columns(model.this).get(sdts)
-    return retire(model, Snapshots(model, snapshot_relation, sdts, trigger, like))
+    return Cleanup(retire(model, Snapshots(model, snapshot_relation, sdts, trigger, like)))

@@ -4,6 +4,22 @@
   {{ return(not execute or flags.WHICH not in ['run', 'build', 'retry'] or model.resource_type != 'model') }}
 {% endmacro %}
 
+{% macro groundwork_limited() %}
+  {% set given = invocation_args_dict %}
+  {{ return(true if flags.EMPTY or given.get('empty') or given.get('sample') else false) }}
+{% endmacro %}
+
+{# A later run would take the rows that it cannot see for purged ones, so it does nothing. #}
+{% macro groundwork_idle() %}
+  {{ return(execute and groundwork_limited() and is_incremental()) }}
+{% endmacro %}
+
+{# With --empty or --sample, dbt makes a subquery of a relation, and may name it. #}
+{% macro groundwork_nameless(relation) %}
+  {% set text = relation | string %}
+  {{ return(text.rsplit(')', 1)[0] ~ ')' if text.startswith('(') else text) }}
+{% endmacro %}
+
 {% macro groundwork_rebuilding() %}
   {% set stored = adapter.get_relation(this.database, this.schema, this.identifier) if execute else none %}
   {{ return(stored is not none and stored.type == 'table' and not is_incremental()) }}
@@ -14,7 +30,10 @@
 {% endmacro %}
 
 {% macro groundwork_before(steps) %}
-  {% if execute %}
+  {% if groundwork_idle() %}
+    {% do log(model.name ~ ' exists already, so --empty and --sample leave it as it is.', info=true) %}
+    {% do store_raw_result('groundwork_idle', message='', code='', rows_affected='0') %}
+  {% elif execute %}
     {% set gw = {'$mode': 'first'} %}
     {% if model.config.materialized == 'incremental' %}
       {% do gw.update({'$mode': 'later' if is_incremental() else 'rebuild' if groundwork_rebuilding() else 'first'}) %}
@@ -26,7 +45,7 @@
 {% endmacro %}
 
 {% macro groundwork_after(steps) %}
-  {% if execute %}
+  {% if execute and load_result('groundwork_idle') is none %}
     {% set kept = load_result('groundwork').response %}
     {% set gw = {} %}
     {% do gw.update(fromjson(kept.message if groundwork_on_v2() else kept | string)) %}

@@ -25,7 +25,7 @@
   {% if not file %}
     {% do groundwork_stop('This migration was disabled at export. Run `groundwork export` with this target.') %}
   {% endif %}
-  {% if flags.EMPTY or flags.SAMPLE %}
+  {% if groundwork_limited() %}
     {% set outcome = 'LEFT ALONE' %}
   {% else %}
     {% do groundwork_lock(facts) %}

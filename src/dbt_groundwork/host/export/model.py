@@ -67,6 +67,8 @@ class ExportedModel(DbtModel):
         if (code := self._tokens.code_of(str(found))) is None:
             return stored_relation(self.warehouse, found)
         relation = tokenised(self.warehouse, self._tokens, found, code)
+        if found.require_alias and code != "this":
+            self._tokens.self_naming.add(relation.sql)
         if getattr(found, "external", None):
             self._files.add(relation.sql)
         return relation
