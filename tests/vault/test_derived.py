@@ -110,6 +110,8 @@ def test_the_search_for_orphans_is_no_loop_over_both_tables(vault, monkeypatch):
         return query(sql)
 
     monkeypatch.setattr(engine, "query", explained)
-    assert failures(vault) == set()
+    with engine.transaction():
+        engine.execute("SET LOCAL seq_page_cost = 50")  # as if the rows were wide
+        assert failures(vault) == set()
     joins = [line for line in plans if "Anti Join" in line]
     assert joins and not any("Nested Loop" in line for line in joins)
