@@ -140,16 +140,16 @@ class PostgresCopier(Copier):
             self._readers[pid] = session.handle
         try:
             with session.transaction():
-                session.execute(
+                ((found,),) = session.query(
                     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
                     f"SET TRANSACTION SNAPSHOT {self.warehouse.texts([self._snapshot])}; "
                     "SET LOCAL synchronous_commit = off; SET LOCAL jit = off; "
                     # A policy would hide rows without a word; this makes it an error.
                     "SET LOCAL row_security = off; "
-                    f"SELECT FROM {name} LIMIT 0"
+                    f"SELECT FROM {name} LIMIT 0; {files}"
                 )
                 # To an older snapshot, a table that was swapped, truncated or rewritten looks empty.
-                if session.query(files)[0][0] != then.files:
+                if found != then.files:
                     raise moved
                 yield
         except WarehouseError:
