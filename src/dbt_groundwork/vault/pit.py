@@ -29,8 +29,8 @@ _DUE_PAIRS = template("""
 """)
 _IS_DUE = template("s.:key IN (SELECT p.:key FROM :pairs AS p)")
 _STRAYS = template("""
-    SELECT DISTINCT t.:key FROM :stored AS t
-    WHERE :adopting AND NOT EXISTS (SELECT 1 FROM :entity AS e WHERE e.:key = t.:key)
+    SELECT DISTINCT t.:key FROM :stored AS t LEFT JOIN :entity AS e ON e.:key = t.:key
+    WHERE :adopting AND e.:key IS NULL
 """)
 _ROWS = template("SELECT :items FROM :pairs AS p")
 _OR_GHOST = template("COALESCE(:value, :ghost)")
