@@ -29,7 +29,7 @@ _DUE_PAIRS = template("""
 """)
 _IS_DUE = template("s.:key IN (SELECT p.:key FROM :pairs AS p)")
 _STRAYS = template("""
-    SELECT DISTINCT t.:key FROM :stored AS t LEFT JOIN :entity AS e ON e.:key = t.:key
+    SELECT DISTINCT p.:key FROM :stored AS p LEFT JOIN :entity AS e ON e.:key = p.:key
     WHERE :adopting AND e.:key IS NULL
 """)
 _ROWS = template("SELECT :items FROM :pairs AS p")
