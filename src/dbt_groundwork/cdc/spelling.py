@@ -4,7 +4,7 @@ import re
 
 from sqlglot import exp
 
-from dbt_groundwork.cdc.events import shape_events
+from dbt_groundwork.cdc.shapes import shape_events
 from dbt_groundwork.cdc.stream import Stream
 from dbt_groundwork.loading import ADOPTING, Loader, Mode
 from dbt_groundwork.sql import Columns, Node, any_of, fill, literal, template, union_all

@@ -30,8 +30,10 @@ _PLAIN = (
 
 
 def _pointer(path: JsonPath) -> Node:
+    if all(re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", str(step)) for step in path):
+        return literal(".".join(["$", *map(str, path)]))  # it is quicker to follow than a pointer
     steps = [f"/{str(step).replace('~', '~0').replace('/', '~1')}" for step in path]
-    return literal("".join(steps) or "$")
+    return literal("".join(steps))
 
 
 class DuckDBDecoding(DuckDBCore, Decoding):
