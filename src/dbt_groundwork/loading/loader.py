@@ -17,7 +17,8 @@ from dbt_groundwork.sql import Column, Columns, Node, Relation, fill, literal, t
 from dbt_groundwork.warehouses.base.layouts import Layout
 
 _NO_ROWS = template("SELECT :columns FROM :table WHERE 1 = 0")
-_SOME_ROWS = template("SELECT * FROM :query AS gw_found LIMIT :limit")
+# Given a bare LIMIT, PostgreSQL expects to stop early, and may join by a loop over both tables.
+_SOME_ROWS = template("SELECT * FROM :query AS gw_found ORDER BY 1 LIMIT :limit")
 _ONE_ROW = template("SELECT :text AS reason")
 _ROW_CHANGES = ("DELETE", "UPDATE", "MERGE")
 _POSITIVE = template(":value > 0")
