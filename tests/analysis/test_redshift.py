@@ -12,7 +12,7 @@ import pytest
 
 from dbt_groundwork.cdc.aliases import Aliases
 from dbt_groundwork.cdc.landing.table import planned
-from dbt_groundwork.sql import Column, Kind, verbatim
+from dbt_groundwork.sql import Column, Kind, fill, template, verbatim
 from dbt_groundwork.warehouses import warehouse_for
 from dbt_groundwork.warehouses.base.cloning import Copy, Stored
 from dbt_groundwork.warehouses.base.landing import Events, RefusedEventError
@@ -81,6 +81,12 @@ def test_an_array_that_cannot_be_decoded_is_refused(tmp_path):
 def test_the_checks_can_fail(sql):
     with pytest.raises(AssertionError):
         check([sql])
+
+
+def test_a_delete_loses_its_alias_but_a_subquery_keeps_its_own():
+    inner = "SELECT 1 FROM (SELECT t.a FROM u AS t) AS r WHERE r.a = "
+    delete = fill(template(f"DELETE FROM :table AS t WHERE EXISTS ({inner}t.a)"), table=TABLE.relation.node)
+    assert REDSHIFT.inline(delete) == f'DELETE FROM {TABLE.relation.sql} WHERE EXISTS({inner}"events".a)'
 
 
 class Recorder:

@@ -41,12 +41,19 @@ def _without_alias(delete: exp.Delete) -> None:
         return
     name = exp.to_table(table.this.name, dialect="redshift").this.sql("redshift")
     table.set("alias", None)
-    for column in delete.find_all(exp.Column):
-        if column.table == alias:
-            column.set("table", verbatim(name))
-    for text in delete.find_all(exp.Var):
-        if text is not table.this:
-            text.set("this", _requalified(text.name, alias, name))
+    for node in list(delete.walk(prune=lambda part: _hides(part, alias))):
+        if isinstance(node, exp.Column) and node.table == alias:
+            node.set("table", verbatim(name))
+        elif isinstance(node, exp.Var) and node is not table.this:
+            node.set("this", _requalified(node.name, alias, name))
+
+
+def _hides(node: object, alias: str) -> bool:
+    """Whether this is a query that gives the alias to a table of its own."""
+    if not isinstance(node, exp.Select):
+        return False
+    sources = [node.args.get("from_"), *(node.args.get("joins") or ())]
+    return any(source and source.this.alias == alias for source in sources)
 
 
 def _requalified(sql: str, alias: str, name: str) -> str:
