@@ -68,11 +68,15 @@ def _measure(bench, case, side, project):
 
 
 def _check_against_a_full_refresh(project):
+    """By a sum of hashes, since comparing ten million wide rows takes longer than building them."""
     engine = project.engine
-    for model in FINAL:
-        engine.execute(f"CREATE TABLE iterable.was_{model} AS SELECT * FROM {engine.schema}_iterable.{model}")
+    digest = "hash(t)" if engine.type == "duckdb" else "hashtextextended(CAST(t AS TEXT), 0)"
+
+    def fingerprints():
+        query = f"SELECT COUNT(*), SUM({digest}) FROM {engine.schema}_iterable.{{}} AS t"
+        return {model: engine.query(query.format(model)) for model in FINAL}
+
+    before = fingerprints()
     timed_dbt(project, "run", "--full-refresh")
-    for model in FINAL:
-        same_rows(
-            engine, f"SELECT * FROM iterable.was_{model}", f"SELECT * FROM {engine.schema}_iterable.{model}"
-        )
+    if differing := [model for model, found in fingerprints().items() if found != before[model]]:
+        raise SystemExit(f"A full refresh changed the rows of {', '.join(differing)}")
