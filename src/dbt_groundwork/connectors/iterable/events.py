@@ -8,6 +8,7 @@ from dbt_groundwork.loading import ADOPTING, Feed, Load, Loader, Mode, Model
 from dbt_groundwork.sql import (
     Column,
     Columns,
+    Kind,
     Node,
     Relation,
     alias,
@@ -100,8 +101,10 @@ def events(model: Model) -> Load | None:
     for dimension in dimensions:
         dimension.watch(model, loader)
     # With this index, the census that iterable__user_campaign takes need not read the wide rows.
-    counted = ["_fivetran_synced", *shared.GROUPED_FROM, *(["experiment_id"] if extension else [])]
-    shared.tune(model, loader, [["unique_event_id"], ["unique_user_key"], ["campaign_id"], counted])
+    counted = [*shared.GROUPED_FROM, *(["experiment_id"] if extension else [])]
+    by_time = shared.index(model, "_fivetran_synced", Kind.TIMESTAMP, counted)
+    keys = ("unique_event_id", "unique_user_key", "campaign_id")
+    shared.tune(model, loader, [*(shared.index(model, key) for key in keys), by_time])
     loader.add_columns([*read[source], *added])
     if model.mode is Mode.INCREMENT and not flag(model.var, source_in_keys_var("iterable")):
         # A table from before Fivetran's 1.1.0 has no source_relation, and only one connection.

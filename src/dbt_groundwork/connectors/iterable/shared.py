@@ -11,6 +11,7 @@ from dbt_groundwork.connectors.spec import flag, listed
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import ADOPTING, Loader, Mode, Model
 from dbt_groundwork.sql import Kind, Node, Relation, column, fill, template
+from dbt_groundwork.warehouses.base.staging import Index
 
 _METRICS_VAR = "iterable__event_metrics"
 _METRICS = (
@@ -151,15 +152,20 @@ def pair(table: str | None = None) -> list[Node]:
     return [fill(_OR_EMPTY, text=exp.column(name, table)) for name in ("unique_user_key", "campaign_id")]
 
 
-def tune(model: Model, loader: Loader, indexed: Sequence[Sequence[str]], *kept: str) -> None:
-    """Make later runs quick to find rows by these columns, and by `pair`, there and in `kept` tables."""
+def index(model: Model, key: str, kind: Kind = Kind.TEXT, carried: Sequence[str] = ()) -> Index:
+    first, *others = (column(model.warehouse.name(one)) for one in (key, *carried))
+    return Index([first], kind, others)
+
+
+def tune(model: Model, loader: Loader, wanted: Sequence[Index], *kept: str) -> None:
+    """Make later runs quick to find rows by these indexes, and by `pair`, there and in `kept` tables."""
     warehouse, later = model.warehouse, model.mode is Mode.INCREMENT
-    loader.prepare([*warehouse.before_wide_query(), *(warehouse.prefer_indexes() if later else ())])
-    tables: dict[Relation, list[list[Node]]] = {model.this: []}
+    loader.prepare(warehouse.before_wide_query())
+    loader.prepare(warehouse.prefer_indexes() if later else warehouse.prefer_scans())
+    tables: dict[Relation, list[Index]] = {model.this: []}
     if model.mode is not Mode.TABLE:
-        plain: list[list[Node]] = [[column(warehouse.name(one)) for one in names] for names in indexed]
-        tables[model.this] = [pair(), *plain]
-        tables |= {model.companion(role): [pair()] for role in kept}
+        tables[model.this] = [Index(pair()), *wanted]
+        tables |= {model.companion(role): [Index(pair())] for role in kept}
     for table, indexes in tables.items():
         for statement in (*warehouse.ensure_indexes(table, indexes), *warehouse.gather_statistics(table)):
             loader.run(statement, after=True, when=ADOPTING if later else "")

@@ -115,7 +115,7 @@ def user_campaign(model: Model) -> Load | None:
     loader.watch("vanished", fill(_VANISHED, counts=model.companion("counts").node, events=events.node))
     for dimension in dimensions:
         dimension.watch(model, loader)
-    shared.tune(model, loader, [["unique_user_key"], ["campaign_id"]], "counts")
+    shared.tune(model, loader, [shared.index(model, summary.key) for summary in _SUMMARIES], "counts")
     loader.add_columns([found["source_relation"]])
     kept = {one.role: one.keep(model, loader)[0] for one in dimensions}
 

@@ -1,5 +1,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from sqlglot import exp
@@ -17,6 +18,15 @@ _DISTINCT_ITEMS = template("""
     WHERE gw_repeat <= 1
 """)
 _EQUAL = template("t.:key = c.:key")
+
+
+@dataclass(frozen=True)
+class Index:
+    keys: Sequence[Node]
+    kind: Kind = Kind.TEXT
+    """Of every key. Texts are only ever looked up by equality."""
+    carried: Sequence[Node] = ()
+    """Further columns, for queries that then need not read the table."""
 
 
 class Staging(Core):
@@ -83,8 +93,12 @@ class Staging(Core):
         """Statements that let the next query be planned well on these columns, or all, of a new table."""
         return []
 
-    def ensure_indexes(self, table: Relation, indexes: Sequence[Sequence[Node]]) -> list[str]:
-        """Statements that make rows quick to find by each of these lists of values. They may be rerun."""
+    def ensure_indexes(self, table: Relation, indexes: Sequence[Index]) -> list[str]:
+        """Statements that create these indexes, where a warehouse has any. They may be rerun."""
+        return []
+
+    def prefer_scans(self) -> list[str]:
+        """Settings, until the transaction ends, for queries that join large tables whole."""
         return []
 
     def prefer_indexes(self) -> list[str]:

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from dbt_groundwork.sql import Node, Relation, fill, literal, template
-from dbt_groundwork.warehouses.base.staging import Staging
+from dbt_groundwork.sql import Kind, Node, Relation, fill, literal, template
+from dbt_groundwork.warehouses.base.staging import Index, Staging
 from dbt_groundwork.warehouses.postgres.core import PostgresCore
 
 _ITEMS = template(
@@ -44,15 +44,23 @@ class PostgresStaging(PostgresCore, Staging):
         listed = f" ({', '.join(self.inline(self.name(one)) for one in columns)})" if columns else ""
         return [self._analyze(replace(table, sql=table.sql + listed))]
 
-    def ensure_indexes(self, table: Relation, indexes: Sequence[Sequence[Node]]) -> list[str]:
+    def ensure_indexes(self, table: Relation, indexes: Sequence[Index]) -> list[str]:
         # A name holds the table's id, since during a full refresh the old table still has its indexes.
         table_id = f"CAST(to_regclass({self._text(table.sql)}) AS OID)"
         statements = []
-        for number, values in enumerate(indexes):
-            on = f"_{number} ON {table.sql} ({', '.join(f'({self.inline(value)})' for value in values)})"
+        for number, index in enumerate(indexes):
+            # These operators compare bytes, which sorts several times faster than any locale.
+            operators = " text_pattern_ops" if index.kind is Kind.TEXT else ""
+            keys = ", ".join(f"({self.inline(key)}){operators}" for key in index.keys)
+            carried = f" INCLUDE ({', '.join(map(self.inline, index.carried))})" if index.carried else ""
+            on = f"_{number} ON {table.sql} ({keys}){carried}"
             create = f"'CREATE INDEX IF NOT EXISTS gw_' || {table_id} || {self._text(on)}"
             statements.append(f"DO {self._text(f'BEGIN EXECUTE {create}; END')}")
         return statements
+
+    def prefer_scans(self) -> list[str]:
+        # Merging by an index of hashes reads both tables in random order, and stores the result so.
+        return ["SET LOCAL enable_mergejoin = off"]
 
     def prefer_indexes(self) -> list[str]:
         # The default is the cost of a spinning disk's seek.
