@@ -130,6 +130,7 @@ class Runtime:
         for (schema,) in self.spark.sql("SHOW SCHEMAS").collect():
             if schema != "default":
                 self.spark.sql(f"DROP SCHEMA {schema} CASCADE")
+        self.spark.catalog.dropTempView("dbt_tmp")
         self.spark.conf.set("spark.sql.session.timeZone", "UTC")
         self.spark.catalog.setCurrentDatabase("default")
         self.delta_tables.clear()
