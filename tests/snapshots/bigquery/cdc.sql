@@ -13,13 +13,6 @@ SELECT
     WHEN IF(TRUE, ERROR(('The key field \'id\' is missing or NULL in the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || '. Give \'pk_fields\' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.')), CAST(NULL AS BOOL))
     THEN CAST(CASE WHEN NOT t.`kf_id_a56145` IS NULL THEN COALESCE(IF(REGEXP_CONTAINS(t.`kf_id_a56145`, '^(-?[0-9]+)$'), SAFE_CAST(t.`kf_id_a56145` AS INT64), NULL), IF(TRUE, ERROR(('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t.`kf_id_a56145`, 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS STRING), '?') || '. Correct the type in the model, or the event in the landing table.')), CAST(NULL AS INT64))) END AS INT64)
   END AS `kf_id_a56145`,
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE IF(TRUE, ERROR(('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || ' is none that Debezium sends. Remove it from the landing table.')), CAST(NULL AS STRING))
-  END AS op,
   t.`mark`,
   t.`ends_by_tombstone`,
   t.`source_time`,
@@ -29,6 +22,15 @@ SELECT
   t.`kafka_offset`,
   t.`row_id`,
   t.`loaded_at`,
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE IF(TRUE, ERROR(('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || ' is none that Debezium sends. Remove it from the landing table.')), CAST(NULL AS STRING))
+  END AS op,
   t.`f_name_82a353`,
   t.`f_balance_5751e0`
 FROM (
@@ -49,18 +51,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS INT64),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS INT64) * 1000,
+      CAST(text_1 AS INT64),
+      CAST(COALESCE(text_2, create_ms, text_3) AS INT64) * 1000,
       UNIX_MICROS(TIMESTAMP(CAST(loaded_at AS DATETIME), 'UTC'))
     ) AS source_time,
     CASE
@@ -111,7 +113,7 @@ FROM (
         ) AS INT64)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS INT64) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS INT64) AS sent_time,
     CASE
       WHEN NOT offset_text IS NULL
       THEN COALESCE(CAST(partition_text AS INT64), 0)
@@ -154,10 +156,10 @@ FROM (
       SELECT
         r.*,
         COALESCE(JSON_VALUE(body['op']), NULLIF(TO_JSON_STRING(body['op']), 'null')) AS `op`,
-        COALESCE(JSON_VALUE(body['ts_ms']), NULLIF(TO_JSON_STRING(body['ts_ms']), 'null')) AS `handled_ms`,
-        COALESCE(JSON_VALUE(body['source']['ts_us']), NULLIF(TO_JSON_STRING(body['source']['ts_us']), 'null')) AS `source_us`,
-        COALESCE(JSON_VALUE(body['source']['ts_ms']), NULLIF(TO_JSON_STRING(body['source']['ts_ms']), 'null')) AS `source_ms`,
-        COALESCE(JSON_VALUE(body['source']['snapshot']), NULLIF(TO_JSON_STRING(body['source']['snapshot']), 'null')) AS `snapshot_mark`,
+        COALESCE(JSON_VALUE(body['source']['ts_us']), NULLIF(TO_JSON_STRING(body['source']['ts_us']), 'null')) AS `text_1`,
+        COALESCE(JSON_VALUE(body['source']['ts_ms']), NULLIF(TO_JSON_STRING(body['source']['ts_ms']), 'null')) AS `text_2`,
+        COALESCE(JSON_VALUE(body['ts_ms']), NULLIF(TO_JSON_STRING(body['ts_ms']), 'null')) AS `text_3`,
+        COALESCE(JSON_VALUE(body['source']['snapshot']), NULLIF(TO_JSON_STRING(body['source']['snapshot']), 'null')) AS `text_4`,
         COALESCE(JSON_VALUE(body['source']['lsn']), NULLIF(TO_JSON_STRING(body['source']['lsn']), 'null')) AS `text_5`,
         COALESCE(JSON_VALUE(body['after']['id']), NULLIF(TO_JSON_STRING(body['after']['id']), 'null')) AS `text_6`,
         COALESCE(JSON_VALUE(body['before']['id']), NULLIF(TO_JSON_STRING(body['before']['id']), 'null')) AS `text_7`,
@@ -203,7 +205,11 @@ FROM (
             END AS is_empty
           FROM (
             SELECT
-              b.*,
+              row_id,
+              loaded_at,
+              metadata,
+              document,
+              is_bare,
               CASE
                 WHEN is_bare
                 THEN NULL
@@ -215,7 +221,10 @@ FROM (
               END AS content
             FROM (
               SELECT
-                l.*,
+                row_id,
+                loaded_at,
+                metadata,
+                document AS document,
                 COALESCE(
                   NOT COALESCE(JSON_VALUE(document['op']), NULLIF(TO_JSON_STRING(document['op']), 'null')) IS NULL
                   AND NOT COALESCE(JSON_VALUE(document['source']['ts_ms']), NULLIF(TO_JSON_STRING(document['source']['ts_ms']), 'null')) IS NULL,
@@ -335,34 +344,38 @@ CROSS JOIN (
 
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_census_1` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - MOD(MOD(hours.oldest, 3600000000) + 3600000000, 3600000000), -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS INT64) AS row_count,
-  CAST(SUM(checksum) AS INT64) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - MOD(m.micros, 3600000000), -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(m.micros AS c0, m.row_count AS c1, m.checksum AS c2))), 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS INT64) AS checksum,
+    UNIX_MICROS(TIMESTAMP(MIN(r.moment), 'UTC')) AS oldest,
+    UNIX_MICROS(TIMESTAMP(MAX(r.moment), 'UTC')) AS newest
   FROM (
     SELECT
-      UNIX_MICROS(TIMESTAMP(`snowpipe_loaded_at`, 'UTC')) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`rolling_row_id` AS c0))), 4294967296)
-      ) AS INT64) AS checksum
+      UNIX_MICROS(TIMESTAMP(`snowpipe_loaded_at`, 'UTC')) - MOD(
+        MOD(UNIX_MICROS(TIMESTAMP(`snowpipe_loaded_at`, 'UTC')), 3600000000) + 3600000000,
+        3600000000
+      ) AS in_hour,
+      CASE
+        WHEN `snowpipe_loaded_at` > DATETIME(TIMESTAMP_MICROS(:mark_1), 'UTC')
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      `snowpipe_loaded_at` AS moment,
+      DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`rolling_row_id` AS c0, `snowpipe_loaded_at` AS c1))), 4294967296) AS checksum
     FROM `groundwork`.`raw`.`events`
-    GROUP BY
-      `snowpipe_loaded_at`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -435,13 +448,6 @@ SELECT
     WHEN IF(TRUE, ERROR(('The key field \'id\' is missing or NULL in the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || '. Give \'pk_fields\' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.')), CAST(NULL AS BOOL))
     THEN CAST(CASE WHEN NOT t.`kf_id_a56145` IS NULL THEN COALESCE(IF(REGEXP_CONTAINS(t.`kf_id_a56145`, '^(-?[0-9]+)$'), SAFE_CAST(t.`kf_id_a56145` AS INT64), NULL), IF(TRUE, ERROR(('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t.`kf_id_a56145`, 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS STRING), '?') || '. Correct the type in the model, or the event in the landing table.')), CAST(NULL AS INT64))) END AS INT64)
   END AS `kf_id_a56145`,
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE IF(TRUE, ERROR(('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || ' is none that Debezium sends. Remove it from the landing table.')), CAST(NULL AS STRING))
-  END AS op,
   t.`mark`,
   t.`ends_by_tombstone`,
   t.`source_time`,
@@ -451,6 +457,15 @@ SELECT
   t.`kafka_offset`,
   t.`row_id`,
   t.`loaded_at`,
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE IF(TRUE, ERROR(('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || ' is none that Debezium sends. Remove it from the landing table.')), CAST(NULL AS STRING))
+  END AS op,
   t.`f_name_82a353`,
   t.`f_balance_5751e0`
 FROM (
@@ -471,18 +486,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS INT64),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS INT64) * 1000,
+      CAST(text_1 AS INT64),
+      CAST(COALESCE(text_2, create_ms, text_3) AS INT64) * 1000,
       UNIX_MICROS(TIMESTAMP(CAST(loaded_at AS DATETIME), 'UTC'))
     ) AS source_time,
     CASE
@@ -533,7 +548,7 @@ FROM (
         ) AS INT64)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS INT64) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS INT64) AS sent_time,
     CASE
       WHEN NOT offset_text IS NULL
       THEN COALESCE(CAST(partition_text AS INT64), 0)
@@ -576,10 +591,10 @@ FROM (
       SELECT
         r.*,
         COALESCE(JSON_VALUE(body['op']), NULLIF(TO_JSON_STRING(body['op']), 'null')) AS `op`,
-        COALESCE(JSON_VALUE(body['ts_ms']), NULLIF(TO_JSON_STRING(body['ts_ms']), 'null')) AS `handled_ms`,
-        COALESCE(JSON_VALUE(body['source']['ts_us']), NULLIF(TO_JSON_STRING(body['source']['ts_us']), 'null')) AS `source_us`,
-        COALESCE(JSON_VALUE(body['source']['ts_ms']), NULLIF(TO_JSON_STRING(body['source']['ts_ms']), 'null')) AS `source_ms`,
-        COALESCE(JSON_VALUE(body['source']['snapshot']), NULLIF(TO_JSON_STRING(body['source']['snapshot']), 'null')) AS `snapshot_mark`,
+        COALESCE(JSON_VALUE(body['source']['ts_us']), NULLIF(TO_JSON_STRING(body['source']['ts_us']), 'null')) AS `text_1`,
+        COALESCE(JSON_VALUE(body['source']['ts_ms']), NULLIF(TO_JSON_STRING(body['source']['ts_ms']), 'null')) AS `text_2`,
+        COALESCE(JSON_VALUE(body['ts_ms']), NULLIF(TO_JSON_STRING(body['ts_ms']), 'null')) AS `text_3`,
+        COALESCE(JSON_VALUE(body['source']['snapshot']), NULLIF(TO_JSON_STRING(body['source']['snapshot']), 'null')) AS `text_4`,
         COALESCE(JSON_VALUE(body['source']['lsn']), NULLIF(TO_JSON_STRING(body['source']['lsn']), 'null')) AS `text_5`,
         COALESCE(JSON_VALUE(body['after']['id']), NULLIF(TO_JSON_STRING(body['after']['id']), 'null')) AS `text_6`,
         COALESCE(JSON_VALUE(body['before']['id']), NULLIF(TO_JSON_STRING(body['before']['id']), 'null')) AS `text_7`,
@@ -625,7 +640,11 @@ FROM (
             END AS is_empty
           FROM (
             SELECT
-              b.*,
+              row_id,
+              loaded_at,
+              metadata,
+              document,
+              is_bare,
               CASE
                 WHEN is_bare
                 THEN NULL
@@ -637,7 +656,10 @@ FROM (
               END AS content
             FROM (
               SELECT
-                l.*,
+                row_id,
+                loaded_at,
+                metadata,
+                document AS document,
                 COALESCE(
                   NOT COALESCE(JSON_VALUE(document['op']), NULLIF(TO_JSON_STRING(document['op']), 'null')) IS NULL
                   AND NOT COALESCE(JSON_VALUE(document['source']['ts_ms']), NULLIF(TO_JSON_STRING(document['source']['ts_ms']), 'null')) IS NULL,
@@ -664,7 +686,12 @@ FROM (
                             AND l.`snowpipe_loaded_at` <= DATETIME(TIMESTAMP_MICROS(:high_1), 'UTC')
                             AND (
                               :late_1 > 3000
-                              OR UNIX_MICROS(TIMESTAMP(l.`snowpipe_loaded_at`, 'UTC')) - MOD(UNIX_MICROS(TIMESTAMP(l.`snowpipe_loaded_at`, 'UTC')), 3600000000) IN (:stretches_1)
+                              OR (
+                                UNIX_MICROS(TIMESTAMP(l.`snowpipe_loaded_at`, 'UTC')) - MOD(
+                                  MOD(UNIX_MICROS(TIMESTAMP(l.`snowpipe_loaded_at`, 'UTC')), 3600000000) + 3600000000,
+                                  3600000000
+                                )
+                              ) IN (:stretches_1)
                             )
                           )
                         )
@@ -697,7 +724,12 @@ FROM (
                                 AND j.`snowpipe_loaded_at` <= DATETIME(TIMESTAMP_MICROS(:high_1), 'UTC')
                                 AND (
                                   :late_1 > 3000
-                                  OR UNIX_MICROS(TIMESTAMP(j.`snowpipe_loaded_at`, 'UTC')) - MOD(UNIX_MICROS(TIMESTAMP(j.`snowpipe_loaded_at`, 'UTC')), 3600000000) IN (:stretches_1)
+                                  OR (
+                                    UNIX_MICROS(TIMESTAMP(j.`snowpipe_loaded_at`, 'UTC')) - MOD(
+                                      MOD(UNIX_MICROS(TIMESTAMP(j.`snowpipe_loaded_at`, 'UTC')), 3600000000) + 3600000000,
+                                      3600000000
+                                    )
+                                  ) IN (:stretches_1)
                                 )
                               )
                             )
@@ -730,7 +762,6 @@ WHERE
 -- when adopting, changed_1
 INSERT INTO `groundwork`.`analytics`.`customers__gw_journal_v1` (
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -740,12 +771,12 @@ INSERT INTO `groundwork`.`analytics`.`customers__gw_journal_v1` (
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 )
 SELECT
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -755,6 +786,7 @@ SELECT
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 FROM `groundwork`.`analytics`.`customers__gw_w_arrivals` AS r;
@@ -762,7 +794,6 @@ FROM `groundwork`.`analytics`.`customers__gw_w_arrivals` AS r;
 -- when adopting
 INSERT INTO `groundwork`.`analytics`.`customers__gw_journal_v1` (
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -772,12 +803,12 @@ INSERT INTO `groundwork`.`analytics`.`customers__gw_journal_v1` (
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 )
 SELECT
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -787,6 +818,7 @@ SELECT
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 FROM (
@@ -905,7 +937,7 @@ FROM (
   ) AS r
 ) AS r;
 
--- when adopting, changed_1
+-- when adopting
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_sample` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
   row_text,
@@ -953,7 +985,11 @@ FROM (
         END AS is_empty
       FROM (
         SELECT
-          b.*,
+          row_id,
+          loaded_at,
+          metadata,
+          document,
+          is_bare,
           CASE
             WHEN is_bare
             THEN NULL
@@ -965,7 +1001,10 @@ FROM (
           END AS content
         FROM (
           SELECT
-            l.*,
+            row_id,
+            loaded_at,
+            metadata,
+            document AS document,
             COALESCE(
               NOT COALESCE(JSON_VALUE(document['op']), NULLIF(TO_JSON_STRING(document['op']), 'null')) IS NULL
               AND NOT COALESCE(JSON_VALUE(document['source']['ts_ms']), NULLIF(TO_JSON_STRING(document['source']['ts_ms']), 'null')) IS NULL,
@@ -979,7 +1018,7 @@ FROM (
               PARSE_JSON(NULLIF(l.`record_metadata`, ''), wide_number_mode => 'round') AS metadata
             FROM `groundwork`.`raw`.`events` AS l
             WHERE
-              :adopting > 0
+              TRUE
           ) AS l
         ) AS b
       ) AS u
@@ -1084,6 +1123,8 @@ FROM (
       ) AS seen
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1; gives recut
@@ -1102,7 +1143,7 @@ SELECT
     OR EXISTS(
       SELECT
         1
-      FROM `groundwork`.`analytics`.`customers__gw_w_arrivals` AS a
+      FROM `groundwork`.`analytics`.`customers__gw_w_arrivals` AS j
       CROSS JOIN (
         SELECT
           MAX(source_time) AS source_time
@@ -1111,28 +1152,28 @@ SELECT
           kind = 'initial'
       ) AS i
       WHERE
-        a.op = 't'
-        OR a.mark > 0
-        OR a.ends_by_tombstone
-        OR (
-          a.op = 'c'
-          AND COALESCE(a.`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
+        (
+          j.mark > 0
+          OR j.op = 't'
+          OR j.ends_by_tombstone
+          OR (
+            j.op = 'c'
+            AND COALESCE(j.`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
+          )
         )
-        OR a.source_time < i.source_time
+        OR j.source_time < i.source_time
     )
     THEN 1
     ELSE 0
   END;
 
--- when adopting, changed_1
+-- when recut
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_signs` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
   CASE WHEN op = 't' THEN 'truncate' WHEN mark > 0 THEN 'snapshot' END AS kind,
   CASE WHEN op = 't' OR mark > 0 THEN log_position END AS log_position,
   CASE WHEN op = 't' THEN source_time END AS truncated_at,
   MIN(source_time) AS source_time,
-  MIN(CASE WHEN op IN ('c', 'u', 'r') THEN source_time END) AS first_row_time,
-  MAX(CASE WHEN op IN ('c', 'u', 'd') THEN source_time END) AS last_change_time,
   MIN(sent_time) AS sent_time,
   MAX(sent_time) AS last_sent_time,
   MIN(kafka_partition) AS kafka_partition,
@@ -1152,31 +1193,48 @@ SELECT
   ) AS has_moves
 FROM `groundwork`.`analytics`.`customers__gw_journal_v1` AS j
 WHERE
-  CAST(:recut AS INT64) > 0
+  j.mark > 0
+  OR j.op = 't'
+  OR j.ends_by_tombstone
+  OR (
+    j.op = 'c'
+    AND COALESCE(j.`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
+  )
 GROUP BY
   1,
   2,
   3;
 
--- when adopting, changed_1; gives repeated
+-- when recut
+CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_repeated` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+SELECT
+  s.*
+FROM `groundwork`.`analytics`.`customers__gw_w_signs` AS s
+WHERE
+  TRUE
+  AND s.kind = 'snapshot'
+  AND NOT s.row_id IS NULL
+  AND s.source_time > (
+    SELECT
+      MIN(source_time)
+    FROM `groundwork`.`analytics`.`customers__gw_journal_v1`
+    WHERE
+      source_time < (
+        SELECT
+          MAX(source_time)
+        FROM `groundwork`.`analytics`.`customers__gw_w_signs`
+        WHERE
+          kind = 'snapshot'
+      )
+      AND op IN ('c', 'u', 'r')
+  );
+
+-- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM (
-  SELECT
-    s.*
-  FROM `groundwork`.`analytics`.`customers__gw_w_signs` AS s
-  WHERE
-    TRUE
-    AND s.kind = 'snapshot'
-    AND NOT s.row_id IS NULL
-    AND s.source_time > (
-      SELECT
-        MIN(first_row_time)
-      FROM `groundwork`.`analytics`.`customers__gw_w_signs`
-    )
-) AS counted;
+FROM `groundwork`.`analytics`.`customers__gw_w_repeated` AS counted;
 
--- when adopting, changed_1
+-- when recut
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_found_cuts` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
   CAST(CASE
@@ -1200,20 +1258,7 @@ LEFT JOIN (
   WITH snapshots AS (
     SELECT
       *
-    FROM (
-      SELECT
-        s.*
-      FROM `groundwork`.`analytics`.`customers__gw_w_signs` AS s
-      WHERE
-        TRUE
-        AND s.kind = 'snapshot'
-        AND NOT s.row_id IS NULL
-        AND s.source_time > (
-          SELECT
-            MIN(first_row_time)
-          FROM `groundwork`.`analytics`.`customers__gw_w_signs`
-        )
-    ) AS r
+    FROM `groundwork`.`analytics`.`customers__gw_w_repeated` AS r
     WHERE
       CAST(:repeated AS INT64) > 0
   ), records AS (
@@ -1333,8 +1378,10 @@ LEFT JOIN (
       ON s.log_position = p.log_position
     CROSS JOIN (
       SELECT
-        MAX(last_change_time) AS last_change_time
-      FROM `groundwork`.`analytics`.`customers__gw_w_signs`
+        MAX(source_time) AS last_change_time
+      FROM `groundwork`.`analytics`.`customers__gw_journal_v1`
+      WHERE
+        CAST(:repeated AS INT64) > 0 AND op IN ('c', 'u', 'd')
     ) AS m
     GROUP BY
       p.log_position
@@ -1382,7 +1429,7 @@ FROM `groundwork`.`analytics`.`customers__gw_w_signs`
 WHERE
   has_bare_tombstones = 1;
 
--- when adopting, changed_1; gives cuts_changed
+-- when recut; gives cuts_changed
 SELECT
   COUNT(*) + CASE WHEN :adopting > 0 THEN 1 ELSE 0 END
 FROM (
@@ -1404,7 +1451,7 @@ FROM (
     FROM `groundwork`.`analytics`.`customers__gw_w_found_cuts`
   ) AS sides
   WHERE
-    CAST(:recut AS INT64) > 0 AND kind IN ('truncate', 'snapshot', 'tombstones')
+    kind IN ('truncate', 'snapshot', 'tombstones')
   GROUP BY
     kind,
     source_time,
@@ -1431,7 +1478,7 @@ FROM `groundwork`.`analytics`.`customers__gw_cuts_v1`
 WHERE
   kind IN ('tombstones');
 
--- when adopting, changed_1; must find nothing
+-- when tombstones; must find nothing
 SELECT
   *
 FROM (
@@ -1439,10 +1486,12 @@ FROM (
     row_id
   FROM `groundwork`.`analytics`.`customers__gw_journal_v1` AS j
   WHERE
-    CAST(:tombstones AS INT64) > 0 AND op = 'x' AND (
+    op = 'x' AND (
       j.`kf_id_a56145` IS NULL
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1; gives moves
@@ -1494,7 +1543,6 @@ WITH moved AS (
 )
 SELECT
   j.`kf_id_a56145`,
-  j.`op`,
   j.`mark`,
   j.`ends_by_tombstone`,
   j.`source_time`,
@@ -1504,17 +1552,17 @@ SELECT
   j.`kafka_offset`,
   j.`row_id`,
   j.`loaded_at`,
+  j.`op`,
   j.`f_name_82a353`,
   j.`f_balance_5751e0`
 FROM `groundwork`.`analytics`.`customers__gw_journal_v1` AS j
 JOIN touched AS t
   ON j.`kf_id_a56145` = t.`kf_id_a56145`
 WHERE
-  CAST(:cuts_changed AS INT64) = 0
+  COALESCE(CAST(:cuts_changed AS INT64), 0) = 0
 UNION ALL
 SELECT
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -1524,11 +1572,12 @@ SELECT
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 FROM `groundwork`.`analytics`.`customers__gw_journal_v1`
 WHERE
-  CAST(:cuts_changed AS INT64) > 0;
+  COALESCE(CAST(:cuts_changed AS INT64), 0) > 0;
 
 -- when adopting, changed_1
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_retired` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
@@ -1931,7 +1980,7 @@ SELECT
   CASE
     WHEN LEFT(s.`f_balance_5751e0`, 21) = '__groundwork_stored__'
     THEN CAST(SUBSTRING(s.`f_balance_5751e0`, 21 + 1) AS NUMERIC)
-    ELSE CASE WHEN REGEXP_CONTAINS(s.`f_balance_5751e0`, '^([A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=))$') THEN CAST(CAST((SELECT REGEXP_REPLACE(REPLACE(FORMAT('%.38f', ((((CAST('0x' || SUBSTR(gw_hex, 1, 14) AS INT64) - IF(gw_hex < '8', 0, 1 << 56)) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 15, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 29, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 43, 14) AS INT64) * BIGNUMERIC '1e-38'), '.', ''), r'^(-?)0*([0-9])', r'\1\2') FROM (SELECT IF(LENGTH(gw_short) BETWEEN 2 AND 56, LPAD(gw_short, 56, IF(gw_short < '8', '0', 'f')), NULL) AS gw_hex FROM (SELECT TO_HEX(IF(REGEXP_CONTAINS(s.`f_balance_5751e0`, '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$'), SAFE.FROM_BASE64(s.`f_balance_5751e0`), NULL)) AS gw_short)) WHERE gw_hex IS NOT NULL) AS INT64) * CAST('0.01' AS BIGNUMERIC) AS NUMERIC) ELSE CAST(CASE WHEN NOT CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END IS NULL THEN COALESCE((SELECT IF(TRIM(RIGHT(gw_digits, GREATEST(gw_scale - 2, 0)), '0') = '' AND LENGTH(LTRIM(gw_digits, '0')) - gw_scale <= 10, SAFE_CAST(gw_sign || gw_digits || 'e' || CAST(-gw_scale AS STRING) AS NUMERIC), NULL) FROM (SELECT IF(STARTS_WITH(gw_t, '-'), '-', '') AS gw_sign, REPLACE(REGEXP_EXTRACT(gw_t, '[0-9.]+'), '.', '') AS gw_digits, COALESCE(LENGTH(REGEXP_EXTRACT(gw_t, '[.]([0-9]*)')), 0) - COALESCE(SAFE_CAST(REGEXP_EXTRACT(gw_t, '[eE](.*)') AS INT64), 0) AS gw_scale FROM (SELECT CASE WHEN LEFT(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, 1) = '{' THEN (SELECT REGEXP_REPLACE(REPLACE(FORMAT('%.38f', ((((CAST('0x' || SUBSTR(gw_hex, 1, 14) AS INT64) - IF(gw_hex < '8', 0, 1 << 56)) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 15, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 29, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 43, 14) AS INT64) * BIGNUMERIC '1e-38'), '.', ''), r'^(-?)0*([0-9])', r'\1\2') FROM (SELECT IF(LENGTH(gw_short) BETWEEN 2 AND 56, LPAD(gw_short, 56, IF(gw_short < '8', '0', 'f')), NULL) AS gw_hex FROM (SELECT TO_HEX(IF(REGEXP_CONTAINS(COALESCE(JSON_VALUE(PARSE_JSON(NULLIF(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, ''), wide_number_mode => 'round')['value']), NULLIF(TO_JSON_STRING(PARSE_JSON(NULLIF(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, ''), wide_number_mode => 'round')['value']), 'null')), '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$'), SAFE.FROM_BASE64(COALESCE(JSON_VALUE(PARSE_JSON(NULLIF(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, ''), wide_number_mode => 'round')['value']), NULLIF(TO_JSON_STRING(PARSE_JSON(NULLIF(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, ''), wide_number_mode => 'round')['value']), 'null'))), NULL)) AS gw_short)) WHERE gw_hex IS NOT NULL) || 'e' || CAST(-CAST(COALESCE(JSON_VALUE(PARSE_JSON(NULLIF(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, ''), wide_number_mode => 'round')['scale']), NULLIF(TO_JSON_STRING(PARSE_JSON(NULLIF(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, ''), wide_number_mode => 'round')['scale']), 'null')) AS INT64) AS STRING) WHEN CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN '' ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 2), '@')[ORDINAL(2)] END = 'n' OR CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END = 'NAN' THEN CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END WHEN CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN '' ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 2), '@')[ORDINAL(2)] END <> '' THEN (SELECT REGEXP_REPLACE(REPLACE(FORMAT('%.38f', ((((CAST('0x' || SUBSTR(gw_hex, 1, 14) AS INT64) - IF(gw_hex < '8', 0, 1 << 56)) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 15, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 29, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 43, 14) AS INT64) * BIGNUMERIC '1e-38'), '.', ''), r'^(-?)0*([0-9])', r'\1\2') FROM (SELECT IF(LENGTH(gw_short) BETWEEN 2 AND 56, LPAD(gw_short, 56, IF(gw_short < '8', '0', 'f')), NULL) AS gw_hex FROM (SELECT TO_HEX(IF(REGEXP_CONTAINS(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$'), SAFE.FROM_BASE64(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END), NULL)) AS gw_short)) WHERE gw_hex IS NOT NULL) || 'e' || CAST(-CAST(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN '' ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 2), '@')[ORDINAL(2)] END AS INT64) AS STRING) ELSE CASE WHEN INSTR(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, '.') > 0 OR INSTR(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, '-') > 0 OR MOD(LENGTH(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END), 4) <> 0 THEN CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END ELSE (SELECT REGEXP_REPLACE(REPLACE(FORMAT('%.38f', ((((CAST('0x' || SUBSTR(gw_hex, 1, 14) AS INT64) - IF(gw_hex < '8', 0, 1 << 56)) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 15, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 29, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 43, 14) AS INT64) * BIGNUMERIC '1e-38'), '.', ''), r'^(-?)0*([0-9])', r'\1\2') FROM (SELECT IF(LENGTH(gw_short) BETWEEN 2 AND 56, LPAD(gw_short, 56, IF(gw_short < '8', '0', 'f')), NULL) AS gw_hex FROM (SELECT TO_HEX(IF(REGEXP_CONTAINS(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$'), SAFE.FROM_BASE64(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END), NULL)) AS gw_short)) WHERE gw_hex IS NOT NULL) || 'e' || CAST(-CAST(2 AS INT64) AS STRING) END END AS gw_t) WHERE REGEXP_CONTAINS(gw_t, '^(-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]{1,3})?)$'))), IF(TRUE, ERROR(('Cannot decode the field \'balance\' as numeric(12,2): it holds ' || COALESCE('\'' || LEFT(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(s.written_by AS STRING), '?') || '. Correct the type in the model, or the event in the landing table.')), CAST(NULL AS NUMERIC))) END AS NUMERIC) END
+    ELSE CASE WHEN REGEXP_CONTAINS(s.`f_balance_5751e0`, '^([A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)(@2)?)$') THEN CAST(CAST((SELECT REGEXP_REPLACE(REPLACE(FORMAT('%.38f', ((((CAST('0x' || SUBSTR(gw_hex, 1, 14) AS INT64) - IF(gw_hex < '8', 0, 1 << 56)) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 15, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 29, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 43, 14) AS INT64) * BIGNUMERIC '1e-38'), '.', ''), r'^(-?)0*([0-9])', r'\1\2') FROM (SELECT IF(LENGTH(gw_short) BETWEEN 2 AND 56, LPAD(gw_short, 56, IF(gw_short < '8', '0', 'f')), NULL) AS gw_hex FROM (SELECT TO_HEX(IF(REGEXP_CONTAINS(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END, '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$'), SAFE.FROM_BASE64(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END), NULL)) AS gw_short)) WHERE gw_hex IS NOT NULL) AS INT64) * CAST('0.01' AS BIGNUMERIC) AS NUMERIC) ELSE CASE WHEN REGEXP_CONTAINS(s.`f_balance_5751e0`, '^(-?[0-9]{1,10}[.][0-9]{1,2}(@n)?)$') THEN CAST(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN s.`f_balance_5751e0` ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] END AS NUMERIC) ELSE CAST(CASE WHEN NOT SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] IS NULL THEN COALESCE((SELECT IF(TRIM(RIGHT(gw_digits, GREATEST(gw_scale - 2, 0)), '0') = '' AND LENGTH(LTRIM(gw_digits, '0')) - gw_scale <= 10, SAFE_CAST(gw_sign || gw_digits || 'e' || CAST(-gw_scale AS STRING) AS NUMERIC), NULL) FROM (SELECT IF(STARTS_WITH(gw_t, '-'), '-', '') AS gw_sign, REPLACE(REGEXP_EXTRACT(gw_t, '[0-9.]+'), '.', '') AS gw_digits, COALESCE(LENGTH(REGEXP_EXTRACT(gw_t, '[.]([0-9]*)')), 0) - COALESCE(SAFE_CAST(REGEXP_EXTRACT(gw_t, '[eE](.*)') AS INT64), 0) AS gw_scale FROM (SELECT CASE WHEN LEFT(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], 1) = '{' THEN (SELECT REGEXP_REPLACE(REPLACE(FORMAT('%.38f', ((((CAST('0x' || SUBSTR(gw_hex, 1, 14) AS INT64) - IF(gw_hex < '8', 0, 1 << 56)) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 15, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 29, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 43, 14) AS INT64) * BIGNUMERIC '1e-38'), '.', ''), r'^(-?)0*([0-9])', r'\1\2') FROM (SELECT IF(LENGTH(gw_short) BETWEEN 2 AND 56, LPAD(gw_short, 56, IF(gw_short < '8', '0', 'f')), NULL) AS gw_hex FROM (SELECT TO_HEX(IF(REGEXP_CONTAINS(COALESCE(JSON_VALUE(PARSE_JSON(NULLIF(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], ''), wide_number_mode => 'round')['value']), NULLIF(TO_JSON_STRING(PARSE_JSON(NULLIF(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], ''), wide_number_mode => 'round')['value']), 'null')), '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$'), SAFE.FROM_BASE64(COALESCE(JSON_VALUE(PARSE_JSON(NULLIF(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], ''), wide_number_mode => 'round')['value']), NULLIF(TO_JSON_STRING(PARSE_JSON(NULLIF(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], ''), wide_number_mode => 'round')['value']), 'null'))), NULL)) AS gw_short)) WHERE gw_hex IS NOT NULL) || 'e' || CAST(-CAST(COALESCE(JSON_VALUE(PARSE_JSON(NULLIF(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], ''), wide_number_mode => 'round')['scale']), NULLIF(TO_JSON_STRING(PARSE_JSON(NULLIF(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], ''), wide_number_mode => 'round')['scale']), 'null')) AS INT64) AS STRING) WHEN CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN '' ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 2), '@')[ORDINAL(2)] END = 'n' OR SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] = 'NAN' THEN SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] WHEN CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN '' ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 2), '@')[ORDINAL(2)] END <> '' THEN (SELECT REGEXP_REPLACE(REPLACE(FORMAT('%.38f', ((((CAST('0x' || SUBSTR(gw_hex, 1, 14) AS INT64) - IF(gw_hex < '8', 0, 1 << 56)) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 15, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 29, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 43, 14) AS INT64) * BIGNUMERIC '1e-38'), '.', ''), r'^(-?)0*([0-9])', r'\1\2') FROM (SELECT IF(LENGTH(gw_short) BETWEEN 2 AND 56, LPAD(gw_short, 56, IF(gw_short < '8', '0', 'f')), NULL) AS gw_hex FROM (SELECT TO_HEX(IF(REGEXP_CONTAINS(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$'), SAFE.FROM_BASE64(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)]), NULL)) AS gw_short)) WHERE gw_hex IS NOT NULL) || 'e' || CAST(-CAST(CASE WHEN INSTR(s.`f_balance_5751e0`, '@') = 0 THEN '' ELSE SPLIT(s.`f_balance_5751e0` || REPEAT('@', 2), '@')[ORDINAL(2)] END AS INT64) AS STRING) ELSE CASE WHEN INSTR(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], '.') > 0 OR INSTR(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], '-') > 0 OR MOD(LENGTH(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)]), 4) <> 0 THEN SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)] ELSE (SELECT REGEXP_REPLACE(REPLACE(FORMAT('%.38f', ((((CAST('0x' || SUBSTR(gw_hex, 1, 14) AS INT64) - IF(gw_hex < '8', 0, 1 << 56)) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 15, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 29, 14) AS INT64) * BIGNUMERIC '1e-38') * (1 << 56) + CAST('0x' || SUBSTR(gw_hex, 43, 14) AS INT64) * BIGNUMERIC '1e-38'), '.', ''), r'^(-?)0*([0-9])', r'\1\2') FROM (SELECT IF(LENGTH(gw_short) BETWEEN 2 AND 56, LPAD(gw_short, 56, IF(gw_short < '8', '0', 'f')), NULL) AS gw_hex FROM (SELECT TO_HEX(IF(REGEXP_CONTAINS(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$'), SAFE.FROM_BASE64(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)]), NULL)) AS gw_short)) WHERE gw_hex IS NOT NULL) || 'e' || CAST(-CAST(2 AS INT64) AS STRING) END END AS gw_t) WHERE REGEXP_CONTAINS(gw_t, '^(-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]{1,3})?)$'))), IF(TRUE, ERROR(('Cannot decode the field \'balance\' as numeric(12,2): it holds ' || COALESCE('\'' || LEFT(SPLIT(s.`f_balance_5751e0` || REPEAT('@', 1), '@')[ORDINAL(1)], 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(s.written_by AS STRING), '?') || '. Correct the type in the model, or the event in the landing table.')), CAST(NULL AS NUMERIC))) END AS NUMERIC) END END
   END AS `balance`,
   s.is_delete AS `is_deleted`,
   CASE
@@ -2364,6 +2413,8 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_arrivals`
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_sample`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_signs`
+;
+DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_repeated`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_found_cuts`
 ;

@@ -33,7 +33,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h.`campaign_id`, source_relation
+          PARTITION BY `campaign_id`, `source_relation`
           ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
         ) AS `latest_campaign_index`
       FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
@@ -49,7 +49,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h.`campaign_id`, source_relation
+          PARTITION BY `campaign_id`, `source_relation`
           ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
         ) AS `latest_campaign_index`
       FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
@@ -71,7 +71,7 @@ FROM (
         SELECT
           h.*,
           ROW_NUMBER() OVER (
-            PARTITION BY h.`campaign_id`, source_relation
+            PARTITION BY `campaign_id`, `source_relation`
             ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
           ) AS `latest_campaign_index`
         FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
@@ -91,7 +91,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h.`template_id`, source_relation
+          PARTITION BY `template_id`, `source_relation`
           ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
         ) AS `latest_template_index`
       FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
@@ -157,13 +157,13 @@ SELECT
   CAST(0 AS INT64) AS newest
 LIMIT 0;
 
--- gives adopting, mark_1, mark_2, mark_3, mark_4, mark_5
+-- gives adopting, mark_1, mark_2
 WITH entries AS (
   SELECT
     *
   FROM `groundwork`.`analytics`.`iterable__events__gw_ledger`
   WHERE
-    format_version = 1 AND signature = 39466340614041553
+    format_version = 1 AND signature = 16506220352927046
 ), verdict AS (
   SELECT
     CASE WHEN COUNT(*) = 4 THEN 0 ELSE 1 END AS adopting
@@ -211,10 +211,7 @@ WITH entries AS (
 SELECT
   MAX(v.adopting),
   COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 1 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 3 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 4 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 5 THEN e.newest END), 0)
+  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0)
 FROM verdict AS v
 CROSS JOIN (
   /* ghost rows and future-dated ones must not carry the mark past the present */
@@ -232,34 +229,38 @@ CROSS JOIN (
 
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_1` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - MOD(MOD(hours.oldest, 3600000000) + 3600000000, 3600000000), -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS INT64) AS row_count,
-  CAST(SUM(checksum) AS INT64) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - MOD(m.micros, 3600000000), -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(m.micros AS c0, m.row_count AS c1, m.checksum AS c2))), 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS INT64) AS checksum,
+    UNIX_MICROS(TIMESTAMP(MIN(r.moment), 'UTC')) AS oldest,
+    UNIX_MICROS(TIMESTAMP(MAX(r.moment), 'UTC')) AS newest
   FROM (
     SELECT
-      UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`source_relation` AS c0, `event_id` AS c1))), 4294967296)
-      ) AS INT64) AS checksum
+      UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')) - MOD(
+        MOD(UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')), 3600000000) + 3600000000,
+        3600000000
+      ) AS in_hour,
+      CASE
+        WHEN `_fivetran_synced` > DATETIME(TIMESTAMP_MICROS(:mark_1), 'UTC')
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      `_fivetran_synced` AS moment,
+      DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`source_relation` AS c0, `event_id` AS c1, `_fivetran_synced` AS c2))), 4294967296) AS checksum
     FROM `groundwork`.`analytics`.`stg_iterable__event`
-    GROUP BY
-      `_fivetran_synced`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -314,34 +315,38 @@ FROM (
 
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_2` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - MOD(MOD(hours.oldest, 3600000000) + 3600000000, 3600000000), -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS INT64) AS row_count,
-  CAST(SUM(checksum) AS INT64) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - MOD(m.micros, 3600000000), -1) AS stretch,
-    CASE WHEN m.micros > :mark_2 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(m.micros AS c0, m.row_count AS c1, m.checksum AS c2))), 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS INT64) AS checksum,
+    UNIX_MICROS(TIMESTAMP(MIN(r.moment), 'UTC')) AS oldest,
+    UNIX_MICROS(TIMESTAMP(MAX(r.moment), 'UTC')) AS newest
   FROM (
     SELECT
-      UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`source_relation` AS c0, `event_id` AS c1))), 4294967296)
-      ) AS INT64) AS checksum
+      UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')) - MOD(
+        MOD(UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')), 3600000000) + 3600000000,
+        3600000000
+      ) AS in_hour,
+      CASE
+        WHEN `_fivetran_synced` > DATETIME(TIMESTAMP_MICROS(:mark_2), 'UTC')
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      `_fivetran_synced` AS moment,
+      DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`source_relation` AS c0, `event_id` AS c1, `_fivetran_synced` AS c2))), 4294967296) AS checksum
     FROM `groundwork`.`analytics`.`stg_iterable__event_extension`
-    GROUP BY
-      `_fivetran_synced`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_2, undated_2, late_2, low_2, high_2, stretches_2
 WITH counted AS (
@@ -394,380 +399,313 @@ FROM (
   FROM changed AS c
 ) AS placed;
 
-CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_3` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+-- unless adopting, changed_1, changed_2; gives campaigns_differ
 SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS INT64) AS row_count,
-  CAST(SUM(checksum) AS INT64) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  COUNT(*)
 FROM (
-  SELECT
-    COALESCE(m.micros - MOD(m.micros, 3600000000), -1) AS stretch,
-    CASE WHEN m.micros > :mark_3 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(m.micros AS c0, m.row_count AS c1, m.checksum AS c2))), 4294967296) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS INT64) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`source_relation` AS c0, `campaign_id` AS c1, `campaign_name` AS c2, `template_id` AS c3, `template_name` AS c4, `recurring_campaign_id` AS c5, `recurring_campaign_name` AS c6, `campaign_type` AS c7, `is_campaign_recurring` AS c8, `template_creator_user_id` AS c9))), 4294967296)
-      ) AS INT64) AS checksum
-    FROM (
-SELECT
-  `source_relation`,
-  `campaign_id`,
-  `campaign_name`,
-  `template_id`,
-  `template_name`,
-  `recurring_campaign_id`,
-  `recurring_campaign_name`,
-  `campaign_type`,
-  `is_campaign_recurring`,
-  `template_creator_user_id`
-FROM (
-  SELECT
-    c.*,
-    p.campaign_name AS recurring_campaign_name,
-    p.campaign_state AS recurring_campaign_state,
-    p.send_size AS recurring_campaign_send_size,
-    p.start_at AS recurring_campaign_start_at,
-    NOT r.template_id IS NULL AS is_campaign_recurring,
-    t.template_name,
-    t.creator_user_id AS template_creator_user_id,
-    t.message_type_id
-  FROM (
-    SELECT
-      *
+      `source_relation`,
+      `campaign_id`,
+      `campaign_name`,
+      `template_id`,
+      `template_name`,
+      `recurring_campaign_id`,
+      `recurring_campaign_name`,
+      `campaign_type`,
+      `is_campaign_recurring`,
+      `template_creator_user_id`
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h.`campaign_id`, source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-        ) AS `latest_campaign_index`
-      FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      `latest_campaign_index` <= 1
-  ) AS c
-  LEFT JOIN (
-    SELECT
-      *
-    FROM (
-      SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h.`campaign_id`, source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-        ) AS `latest_campaign_index`
-      FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      `latest_campaign_index` <= 1
-  ) AS p
-    ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-  LEFT JOIN (
-    SELECT DISTINCT
-      source_relation,
-      recurring_campaign_id,
-      template_id
-    FROM (
-      SELECT
-        *
+        c.*,
+        p.campaign_name AS recurring_campaign_name,
+        p.campaign_state AS recurring_campaign_state,
+        p.send_size AS recurring_campaign_send_size,
+        p.start_at AS recurring_campaign_start_at,
+        NOT r.template_id IS NULL AS is_campaign_recurring,
+        t.template_name,
+        t.creator_user_id AS template_creator_user_id,
+        t.message_type_id
       FROM (
         SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h.`campaign_id`, source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-          ) AS `latest_campaign_index`
-        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        `latest_campaign_index` <= 1
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY `campaign_id`, `source_relation`
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+            ) AS `latest_campaign_index`
+          FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          `latest_campaign_index` <= 1
+      ) AS c
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY `campaign_id`, `source_relation`
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+            ) AS `latest_campaign_index`
+          FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          `latest_campaign_index` <= 1
+      ) AS p
+        ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+      LEFT JOIN (
+        SELECT DISTINCT
+          source_relation,
+          recurring_campaign_id,
+          template_id
+        FROM (
+          SELECT
+            *
+          FROM (
+            SELECT
+              h.*,
+              ROW_NUMBER() OVER (
+                PARTITION BY `campaign_id`, `source_relation`
+                ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+              ) AS `latest_campaign_index`
+            FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+          ) AS versions
+          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+          WHERE
+            `latest_campaign_index` <= 1
+        ) AS gw_source
+      ) AS r
+        ON r.source_relation = c.source_relation
+        AND r.recurring_campaign_id = c.campaign_id
+        AND r.template_id = c.template_id
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY `template_id`, `source_relation`
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
+            ) AS `latest_template_index`
+          FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          `latest_template_index` <= 1
+      ) AS t
+        ON t.source_relation = c.source_relation AND t.template_id = c.template_id
     ) AS gw_source
-  ) AS r
-    ON r.source_relation = c.source_relation
-    AND r.recurring_campaign_id = c.campaign_id
-    AND r.template_id = c.template_id
-  LEFT JOIN (
-    SELECT
-      *
+  )
+  SELECT
+    k.source_relation,
+    k.`campaign_id`,
+    d.`campaign_name`,
+    d.`template_id`,
+    d.`template_name`,
+    d.`recurring_campaign_id`,
+    d.`recurring_campaign_name`,
+    d.`campaign_type`,
+    d.`is_campaign_recurring`,
+    d.`template_creator_user_id`,
+    NOT d.`campaign_id` IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      `campaign_id`
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h.`template_id`, source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
-        ) AS `latest_template_index`
-      FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        `source_relation`,
+        `campaign_id`,
+        `campaign_name`,
+        `template_id`,
+        `template_name`,
+        `recurring_campaign_id`,
+        `recurring_campaign_name`,
+        `campaign_type`,
+        `is_campaign_recurring`,
+        `template_creator_user_id`
+      FROM `groundwork`.`analytics`.`iterable__events__gw_campaigns`
+      UNION ALL
+      SELECT
+        `source_relation`,
+        `campaign_id`,
+        `campaign_name`,
+        `template_id`,
+        `template_name`,
+        `recurring_campaign_id`,
+        `recurring_campaign_name`,
+        `campaign_type`,
+        `is_campaign_recurring`,
+        `template_creator_user_id`
+      FROM present
+    ) AS pooled
     WHERE
-      `latest_template_index` <= 1
-  ) AS t
-    ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      NOT `campaign_id` IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      `source_relation`,
+      `campaign_id`,
+      `campaign_name`,
+      `template_id`,
+      `template_name`,
+      `recurring_campaign_id`,
+      `recurring_campaign_name`,
+      `campaign_type`,
+      `is_campaign_recurring`,
+      `template_creator_user_id`
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation AND d.`campaign_id` = k.`campaign_id`
+) AS changes;
 
--- gives changed_3, undated_3, late_3, low_3, high_3, stretches_3
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_3`
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_ledger` AS l
-    ON :adopting = 0 AND l.feed = 3 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ; gives users_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_3),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_3),
-  STRING_AGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END, ',')
+  COUNT(*)
 FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch) AS place
-  FROM changed AS c
-) AS placed;
-
-CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_4` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS INT64) AS row_count,
-  CAST(SUM(checksum) AS INT64) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - MOD(m.micros, 3600000000), -1) AS stretch,
-    CASE WHEN m.micros > :mark_4 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(m.micros AS c0, m.row_count AS c1, m.checksum AS c2))), 4294967296) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS INT64) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`source_relation` AS c0, `unique_user_key` AS c1, `user_id` AS c2, `user_full_name` AS c3))), 4294967296)
-      ) AS INT64) AS checksum
+      `source_relation`,
+      `unique_user_key`,
+      `user_id`,
+      `user_full_name`
     FROM (
-SELECT
-  `source_relation`,
-  `unique_user_key`,
-  `user_id`,
-  `user_full_name`
-FROM (
+      SELECT
+        source_relation,
+        unique_user_key,
+        user_id,
+        CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
+      FROM `groundwork`.`analytics`.`int_iterable__latest_user`
+    ) AS gw_source
+  )
   SELECT
-    source_relation,
-    unique_user_key,
-    user_id,
-    CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
-  FROM `groundwork`.`analytics`.`int_iterable__latest_user`
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
-
--- gives changed_4, undated_4, late_4, low_4, high_4, stretches_4
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_4`
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_ledger` AS l
-    ON :adopting = 0 AND l.feed = 4 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
-SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_4),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_4),
-  STRING_AGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END, ',')
-FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch) AS place
-  FROM changed AS c
-) AS placed;
-
-CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_5` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS INT64) AS row_count,
-  CAST(SUM(checksum) AS INT64) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - MOD(m.micros, 3600000000), -1) AS stretch,
-    CASE WHEN m.micros > :mark_5 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(m.micros AS c0, m.row_count AS c1, m.checksum AS c2))), 4294967296) AS checksum
+    k.source_relation,
+    k.`unique_user_key`,
+    d.`user_id`,
+    d.`user_full_name`,
+    NOT d.`unique_user_key` IS NULL AS is_known
   FROM (
-    SELECT
-      CAST(NULL AS INT64) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`source_relation` AS c0, `message_type_id` AS c1, `message_type_name` AS c2, `message_medium` AS c3, `channel_id` AS c4, `channel_name` AS c5, `channel_type` AS c6))), 4294967296)
-      ) AS INT64) AS checksum
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      `unique_user_key`
     FROM (
-SELECT
-  `source_relation`,
-  `message_type_id`,
-  `message_type_name`,
-  `message_medium`,
-  `channel_id`,
-  `channel_name`,
-  `channel_type`
-FROM (
-  SELECT
-    c.source_relation,
-    c.channel_id,
-    c.channel_name,
-    c.channel_type,
-    c.message_medium,
-    t.message_type_id,
-    t.message_type_name
-  FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
-  LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
-    ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      SELECT
+        `source_relation`,
+        `unique_user_key`,
+        `user_id`,
+        `user_full_name`
+      FROM `groundwork`.`analytics`.`iterable__events__gw_users`
+      UNION ALL
+      SELECT
+        `source_relation`,
+        `unique_user_key`,
+        `user_id`,
+        `user_full_name`
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT `unique_user_key` IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      `source_relation`,
+      `unique_user_key`,
+      `user_id`,
+      `user_full_name`
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d.`unique_user_key` = k.`unique_user_key`
+) AS changes;
 
--- gives changed_5, undated_5, late_5, low_5, high_5, stretches_5
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_5`
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_ledger` AS l
-    ON :adopting = 0 AND l.feed = 5 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ; gives channels_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_5),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_5),
-  STRING_AGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END, ',')
+  COUNT(*)
 FROM (
+  WITH present AS (
+    SELECT
+      `source_relation`,
+      `message_type_id`,
+      `message_type_name`,
+      `message_medium`,
+      `channel_id`,
+      `channel_name`,
+      `channel_type`
+    FROM (
+      SELECT
+        c.source_relation,
+        c.channel_id,
+        c.channel_name,
+        c.channel_type,
+        c.message_medium,
+        t.message_type_id,
+        t.message_type_name
+      FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
+      LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
+        ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+    ) AS gw_source
+  )
   SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch) AS place
-  FROM changed AS c
-) AS placed;
+    k.source_relation,
+    k.`message_type_id`,
+    d.`message_type_name`,
+    d.`message_medium`,
+    d.`channel_id`,
+    d.`channel_name`,
+    d.`channel_type`,
+    NOT d.`message_type_id` IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      `message_type_id`
+    FROM (
+      SELECT
+        `source_relation`,
+        `message_type_id`,
+        `message_type_name`,
+        `message_medium`,
+        `channel_id`,
+        `channel_name`,
+        `channel_type`
+      FROM `groundwork`.`analytics`.`iterable__events__gw_channels`
+      UNION ALL
+      SELECT
+        `source_relation`,
+        `message_type_id`,
+        `message_type_name`,
+        `message_medium`,
+        `channel_id`,
+        `channel_name`,
+        `channel_type`
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT `message_type_id` IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      `source_relation`,
+      `message_type_id`,
+      `message_type_name`,
+      `message_medium`,
+      `channel_id`,
+      `channel_name`,
+      `channel_type`
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d.`message_type_id` = k.`message_type_id`
+) AS changes;
 
 -- when adopting
 DELETE FROM `groundwork`.`analytics`.`iterable__events__gw_campaigns`
@@ -791,8 +729,108 @@ FROM `groundwork`.`analytics`.`iterable__events`
 WHERE
   NOT `campaign_id` IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+WITH present AS (
+  SELECT
+    `source_relation`,
+    `campaign_id`,
+    `campaign_name`,
+    `template_id`,
+    `template_name`,
+    `recurring_campaign_id`,
+    `recurring_campaign_name`,
+    `campaign_type`,
+    `is_campaign_recurring`,
+    `template_creator_user_id`
+  FROM (
+    SELECT
+      c.*,
+      p.campaign_name AS recurring_campaign_name,
+      p.campaign_state AS recurring_campaign_state,
+      p.send_size AS recurring_campaign_send_size,
+      p.start_at AS recurring_campaign_start_at,
+      NOT r.template_id IS NULL AS is_campaign_recurring,
+      t.template_name,
+      t.creator_user_id AS template_creator_user_id,
+      t.message_type_id
+    FROM (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY `campaign_id`, `source_relation`
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+          ) AS `latest_campaign_index`
+        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        `latest_campaign_index` <= 1
+    ) AS c
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY `campaign_id`, `source_relation`
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+          ) AS `latest_campaign_index`
+        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        `latest_campaign_index` <= 1
+    ) AS p
+      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+    LEFT JOIN (
+      SELECT DISTINCT
+        source_relation,
+        recurring_campaign_id,
+        template_id
+      FROM (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY `campaign_id`, `source_relation`
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+            ) AS `latest_campaign_index`
+          FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          `latest_campaign_index` <= 1
+      ) AS gw_source
+    ) AS r
+      ON r.source_relation = c.source_relation
+      AND r.recurring_campaign_id = c.campaign_id
+      AND r.template_id = c.template_id
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY `template_id`, `source_relation`
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
+          ) AS `latest_template_index`
+        FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        `latest_template_index` <= 1
+    ) AS t
+      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k.`campaign_id`,
@@ -835,106 +873,7 @@ FROM (
       `campaign_type`,
       `is_campaign_recurring`,
       `template_creator_user_id`
-    FROM (
-      SELECT
-        `source_relation`,
-        `campaign_id`,
-        `campaign_name`,
-        `template_id`,
-        `template_name`,
-        `recurring_campaign_id`,
-        `recurring_campaign_name`,
-        `campaign_type`,
-        `is_campaign_recurring`,
-        `template_creator_user_id`
-      FROM (
-        SELECT
-          c.*,
-          p.campaign_name AS recurring_campaign_name,
-          p.campaign_state AS recurring_campaign_state,
-          p.send_size AS recurring_campaign_send_size,
-          p.start_at AS recurring_campaign_start_at,
-          NOT r.template_id IS NULL AS is_campaign_recurring,
-          t.template_name,
-          t.creator_user_id AS template_creator_user_id,
-          t.message_type_id
-        FROM (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h.`campaign_id`, source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-              ) AS `latest_campaign_index`
-            FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            `latest_campaign_index` <= 1
-        ) AS c
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h.`campaign_id`, source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-              ) AS `latest_campaign_index`
-            FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            `latest_campaign_index` <= 1
-        ) AS p
-          ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-        LEFT JOIN (
-          SELECT DISTINCT
-            source_relation,
-            recurring_campaign_id,
-            template_id
-          FROM (
-            SELECT
-              *
-            FROM (
-              SELECT
-                h.*,
-                ROW_NUMBER() OVER (
-                  PARTITION BY h.`campaign_id`, source_relation
-                  ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-                ) AS `latest_campaign_index`
-              FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-            ) AS versions
-            /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-            WHERE
-              `latest_campaign_index` <= 1
-          ) AS gw_source
-        ) AS r
-          ON r.source_relation = c.source_relation
-          AND r.recurring_campaign_id = c.campaign_id
-          AND r.template_id = c.template_id
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h.`template_id`, source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
-              ) AS `latest_template_index`
-            FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            `latest_template_index` <= 1
-        ) AS t
-          ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT `campaign_id` IS NULL AND NOT source_relation IS NULL
@@ -952,112 +891,13 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    `source_relation`,
-    `campaign_id`,
-    `campaign_name`,
-    `template_id`,
-    `template_name`,
-    `recurring_campaign_id`,
-    `recurring_campaign_name`,
-    `campaign_type`,
-    `is_campaign_recurring`,
-    `template_creator_user_id`
-  FROM (
-    SELECT
-      c.*,
-      p.campaign_name AS recurring_campaign_name,
-      p.campaign_state AS recurring_campaign_state,
-      p.send_size AS recurring_campaign_send_size,
-      p.start_at AS recurring_campaign_start_at,
-      NOT r.template_id IS NULL AS is_campaign_recurring,
-      t.template_name,
-      t.creator_user_id AS template_creator_user_id,
-      t.message_type_id
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h.`campaign_id`, source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-          ) AS `latest_campaign_index`
-        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        `latest_campaign_index` <= 1
-    ) AS c
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h.`campaign_id`, source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-          ) AS `latest_campaign_index`
-        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        `latest_campaign_index` <= 1
-    ) AS p
-      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-    LEFT JOIN (
-      SELECT DISTINCT
-        source_relation,
-        recurring_campaign_id,
-        template_id
-      FROM (
-        SELECT
-          *
-        FROM (
-          SELECT
-            h.*,
-            ROW_NUMBER() OVER (
-              PARTITION BY h.`campaign_id`, source_relation
-              ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-            ) AS `latest_campaign_index`
-          FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-        ) AS versions
-        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-        WHERE
-          `latest_campaign_index` <= 1
-      ) AS gw_source
-    ) AS r
-      ON r.source_relation = c.source_relation
-      AND r.recurring_campaign_id = c.campaign_id
-      AND r.template_id = c.template_id
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h.`template_id`, source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
-          ) AS `latest_template_index`
-        FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        `latest_template_index` <= 1
-    ) AS t
-      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation AND d.`campaign_id` = k.`campaign_id`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives campaigns_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives campaigns_changed
 SELECT
   COUNT(*)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes`;
+FROM `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes` AS changes;
 
 -- when campaigns_changed
 DELETE FROM `groundwork`.`analytics`.`iterable__events__gw_campaigns` AS k
@@ -1107,8 +947,23 @@ FROM `groundwork`.`analytics`.`iterable__events`
 WHERE
   NOT `unique_user_key` IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_users_changes` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+WITH present AS (
+  SELECT
+    `source_relation`,
+    `unique_user_key`,
+    `user_id`,
+    `user_full_name`
+  FROM (
+    SELECT
+      source_relation,
+      unique_user_key,
+      user_id,
+      CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
+    FROM `groundwork`.`analytics`.`int_iterable__latest_user`
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k.`unique_user_key`,
@@ -1133,21 +988,7 @@ FROM (
       `unique_user_key`,
       `user_id`,
       `user_full_name`
-    FROM (
-      SELECT
-        `source_relation`,
-        `unique_user_key`,
-        `user_id`,
-        `user_full_name`
-      FROM (
-        SELECT
-          source_relation,
-          unique_user_key,
-          user_id,
-          CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
-        FROM `groundwork`.`analytics`.`int_iterable__latest_user`
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT `unique_user_key` IS NULL AND NOT source_relation IS NULL
@@ -1159,28 +1000,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    `source_relation`,
-    `unique_user_key`,
-    `user_id`,
-    `user_full_name`
-  FROM (
-    SELECT
-      source_relation,
-      unique_user_key,
-      user_id,
-      CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
-    FROM `groundwork`.`analytics`.`int_iterable__latest_user`
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d.`unique_user_key` = k.`unique_user_key`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives users_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives users_changed
 SELECT
   COUNT(*)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_users_changes`;
+FROM `groundwork`.`analytics`.`iterable__events__gw_w_users_changes` AS changes;
 
 -- when users_changed
 DELETE FROM `groundwork`.`analytics`.`iterable__events__gw_users` AS k
@@ -1228,8 +1055,31 @@ FROM `groundwork`.`analytics`.`iterable__events`
 WHERE
   NOT `message_type_id` IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+WITH present AS (
+  SELECT
+    `source_relation`,
+    `message_type_id`,
+    `message_type_name`,
+    `message_medium`,
+    `channel_id`,
+    `channel_name`,
+    `channel_type`
+  FROM (
+    SELECT
+      c.source_relation,
+      c.channel_id,
+      c.channel_name,
+      c.channel_type,
+      c.message_medium,
+      t.message_type_id,
+      t.message_type_name
+    FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
+    LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
+      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k.`message_type_id`,
@@ -1263,29 +1113,7 @@ FROM (
       `channel_id`,
       `channel_name`,
       `channel_type`
-    FROM (
-      SELECT
-        `source_relation`,
-        `message_type_id`,
-        `message_type_name`,
-        `message_medium`,
-        `channel_id`,
-        `channel_name`,
-        `channel_type`
-      FROM (
-        SELECT
-          c.source_relation,
-          c.channel_id,
-          c.channel_name,
-          c.channel_type,
-          c.message_medium,
-          t.message_type_id,
-          t.message_type_name
-        FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
-        LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
-          ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT `message_type_id` IS NULL AND NOT source_relation IS NULL
@@ -1300,36 +1128,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    `source_relation`,
-    `message_type_id`,
-    `message_type_name`,
-    `message_medium`,
-    `channel_id`,
-    `channel_name`,
-    `channel_type`
-  FROM (
-    SELECT
-      c.source_relation,
-      c.channel_id,
-      c.channel_name,
-      c.channel_type,
-      c.message_medium,
-      t.message_type_id,
-      t.message_type_name
-    FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
-    LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
-      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d.`message_type_id` = k.`message_type_id`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives channels_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives channels_changed
 SELECT
   COUNT(*)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes`;
+FROM `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes` AS changes;
 
 -- when channels_changed
 DELETE FROM `groundwork`.`analytics`.`iterable__events__gw_channels` AS k
@@ -1361,7 +1167,7 @@ FROM `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes`
 WHERE
   is_known;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_ids` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT DISTINCT
   event_id
@@ -1384,7 +1190,12 @@ FROM (
               AND `_fivetran_synced` <= DATETIME(TIMESTAMP_MICROS(:high_1), 'UTC')
               AND (
                 :late_1 > 3000
-                OR UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')) - MOD(UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')), 3600000000) IN (:stretches_1)
+                OR (
+                  UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')) - MOD(
+                    MOD(UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')), 3600000000) + 3600000000,
+                    3600000000
+                  )
+                ) IN (:stretches_1)
               )
             )
           )
@@ -1410,7 +1221,12 @@ FROM (
               AND `_fivetran_synced` <= DATETIME(TIMESTAMP_MICROS(:high_2), 'UTC')
               AND (
                 :late_2 > 3000
-                OR UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')) - MOD(UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')), 3600000000) IN (:stretches_2)
+                OR (
+                  UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')) - MOD(
+                    MOD(UNIX_MICROS(TIMESTAMP(`_fivetran_synced`, 'UTC')), 3600000000) + 3600000000,
+                    3600000000
+                  )
+                ) IN (:stretches_2)
               )
             )
           )
@@ -1419,36 +1235,7 @@ FROM (
     )
 ) AS ids;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_arrivals` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
-SELECT
-  s.*
-FROM `groundwork`.`analytics`.`stg_iterable__event` AS s
-JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
-  ON i.event_id = s.event_id
-UNION ALL
-SELECT
-  *
-FROM `groundwork`.`analytics`.`stg_iterable__event`
-WHERE
-  event_id IS NULL
-  AND EXISTS(
-    SELECT
-      1
-    FROM `groundwork`.`analytics`.`iterable__events__gw_w_ids`
-    WHERE
-      event_id IS NULL
-  );
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_details` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
-SELECT
-  s.*
-FROM `groundwork`.`analytics`.`stg_iterable__event_extension` AS s
-JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
-  ON i.event_id = s.event_id;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives in_doubt
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives in_doubt
 SELECT
   CASE WHEN :adopting > 0 THEN 1 ELSE COUNT(*) END
 FROM `groundwork`.`analytics`.`iterable__events__gw_w_users_changes`
@@ -1463,7 +1250,26 @@ FROM (
     s.source_relation,
     s.event_id
   FROM `groundwork`.`analytics`.`iterable__events` AS s
-  JOIN `groundwork`.`analytics`.`iterable__events__gw_w_arrivals` AS a
+  JOIN (
+    SELECT
+      s.*
+    FROM `groundwork`.`analytics`.`stg_iterable__event` AS s
+    JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
+      ON i.event_id = s.event_id
+    UNION ALL
+    SELECT
+      *
+    FROM `groundwork`.`analytics`.`stg_iterable__event`
+    WHERE
+      event_id IS NULL
+      AND EXISTS(
+        SELECT
+          1
+        FROM `groundwork`.`analytics`.`iterable__events__gw_w_ids`
+        WHERE
+          event_id IS NULL
+      )
+  ) AS a
     ON a.event_id = s.event_id
     AND COALESCE(a._fivetran_user_id, '') = COALESCE(s._fivetran_user_id, '')
   LEFT JOIN (
@@ -1478,9 +1284,11 @@ FROM (
       live.source_relation IS NULL OR a.source_relation = s.source_relation
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_rows` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
   e.`source_relation` AS `source_relation`,
@@ -1557,9 +1365,34 @@ SELECT
   c.`template_id` AS `template_id`,
   c.`template_name` AS `template_name`,
   c.`template_creator_user_id` AS `template_creator_user_id`
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_arrivals` AS e
+FROM (
+  SELECT
+    s.*
+  FROM `groundwork`.`analytics`.`stg_iterable__event` AS s
+  JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
+    ON i.event_id = s.event_id
+  UNION ALL
+  SELECT
+    *
+  FROM `groundwork`.`analytics`.`stg_iterable__event`
+  WHERE
+    event_id IS NULL
+    AND EXISTS(
+      SELECT
+        1
+      FROM `groundwork`.`analytics`.`iterable__events__gw_w_ids`
+      WHERE
+        event_id IS NULL
+    )
+) AS e
 /* the parts of unique_event_id, so that the extension is never hashed */
-LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_w_details` AS x
+LEFT JOIN (
+  SELECT
+    s.*
+  FROM `groundwork`.`analytics`.`stg_iterable__event_extension` AS s
+  JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
+    ON i.event_id = s.event_id
+) AS x
   ON x.event_id = e.event_id
   AND x.source_relation = e.source_relation
   AND COALESCE(x._fivetran_user_id, '') = COALESCE(e._fivetran_user_id, '')
@@ -1570,7 +1403,7 @@ LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_users` AS u
 LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_channels` AS m
   ON m.message_type_id = e.message_type_id AND m.source_relation = e.source_relation;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 MERGE INTO `groundwork`.`analytics`.`iterable__events` AS t USING (
 SELECT
   `source_relation`,
@@ -1736,7 +1569,7 @@ WHEN MATCHED THEN DELETE
 WHEN NOT MATCHED AND NOT s.gw_deletes THEN INSERT (`source_relation`, `event_id`, `unique_event_id`, `_fivetran_user_id`, `unique_user_key`, `campaign_id`, `content_id`, `created_at`, `created_on`, `email`, `additional_properties`, `event_name`, `message_bus_id`, `message_id`, `message_type_id`, `recipient_state`, `status`, `transactional_data`, `unsub_source`, `user_agent`, `user_agent_device`, `_fivetran_synced`, `campaign_name`, `campaign_type`, `is_campaign_recurring`, `recurring_campaign_name`, `recurring_campaign_id`, `user_id`, `user_full_name`, `message_type_name`, `message_medium`, `channel_id`, `channel_name`, `channel_type`, `is_app_already_running`, `badge`, `catalog_collection_count`, `catalog_lookup_count`, `canonical_url_id`, `is_content_available`, `device`, `email_id`, `email_subject`, `experiment_id`, `from_phone_number_id`, `from_smssender_id`, `link_id`, `link_url`, `locale`, `payload`, `platform_endpoint`, `push_message`, `region`, `sms_message`, `to_phone_number`, `url`, `workflow_id`, `workflow_name`, `city`, `clicked_url`, `country`, `error_code`, `expires_at`, `from_phone_number`, `in_app_body`, `is_sms_estimation`, `labels`, `message_status`, `mms_send_count`, `reason`, `sms_send_count`, `template_id`, `template_name`, `template_creator_user_id`)
 VALUES (s.`source_relation`, s.`event_id`, s.`unique_event_id`, s.`_fivetran_user_id`, s.`unique_user_key`, s.`campaign_id`, s.`content_id`, s.`created_at`, s.`created_on`, s.`email`, s.`additional_properties`, s.`event_name`, s.`message_bus_id`, s.`message_id`, s.`message_type_id`, s.`recipient_state`, s.`status`, s.`transactional_data`, s.`unsub_source`, s.`user_agent`, s.`user_agent_device`, s.`_fivetran_synced`, s.`campaign_name`, s.`campaign_type`, s.`is_campaign_recurring`, s.`recurring_campaign_name`, s.`recurring_campaign_id`, s.`user_id`, s.`user_full_name`, s.`message_type_name`, s.`message_medium`, s.`channel_id`, s.`channel_name`, s.`channel_type`, s.`is_app_already_running`, s.`badge`, s.`catalog_collection_count`, s.`catalog_lookup_count`, s.`canonical_url_id`, s.`is_content_available`, s.`device`, s.`email_id`, s.`email_subject`, s.`experiment_id`, s.`from_phone_number_id`, s.`from_smssender_id`, s.`link_id`, s.`link_url`, s.`locale`, s.`payload`, s.`platform_endpoint`, s.`push_message`, s.`region`, s.`sms_message`, s.`to_phone_number`, s.`url`, s.`workflow_id`, s.`workflow_name`, s.`city`, s.`clicked_url`, s.`country`, s.`error_code`, s.`expires_at`, s.`from_phone_number`, s.`in_app_body`, s.`is_sms_estimation`, s.`labels`, s.`message_status`, s.`mms_send_count`, s.`reason`, s.`sms_send_count`, s.`template_id`, s.`template_name`, s.`template_creator_user_id`);
 
--- the model's SELECT
+-- the model's SELECT; partition_by={'field': 'created_on', 'data_type': 'date', 'granularity': 'month'}; cluster_by=['created_on']
 SELECT
   `source_relation`,
   `event_id`,
@@ -1816,35 +1649,35 @@ FROM `groundwork`.`analytics`.`iterable__events`
 WHERE
   1 = 0;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_0, rows_0, checksum_0
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_0, rows_0, checksum_0
 SELECT
   0 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM `groundwork`.`analytics`.`iterable__events`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_1, rows_1, checksum_1
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_1, rows_1, checksum_1
 SELECT
   1 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM `groundwork`.`analytics`.`iterable__events__gw_campaigns`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_2, rows_2, checksum_2
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_2, rows_2, checksum_2
 SELECT
   2 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM `groundwork`.`analytics`.`iterable__events__gw_users`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_3, rows_3, checksum_3
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_3, rows_3, checksum_3
 SELECT
   3 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM `groundwork`.`analytics`.`iterable__events__gw_channels`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 BEGIN TRANSACTION
 ;
 DELETE FROM `groundwork`.`analytics`.`iterable__events__gw_ledger` WHERE TRUE
@@ -1852,7 +1685,7 @@ DELETE FROM `groundwork`.`analytics`.`iterable__events__gw_ledger` WHERE TRUE
 INSERT INTO `groundwork`.`analytics`.`iterable__events__gw_ledger`
 SELECT
   1,
-  39466340614041553,
+  16506220352927046,
   0,
   :witness_0,
   :rows_0,
@@ -1861,7 +1694,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  39466340614041553,
+  16506220352927046,
   0,
   :witness_1,
   :rows_1,
@@ -1870,7 +1703,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  39466340614041553,
+  16506220352927046,
   0,
   :witness_2,
   :rows_2,
@@ -1879,7 +1712,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  39466340614041553,
+  16506220352927046,
   0,
   :witness_3,
   :rows_3,
@@ -1888,7 +1721,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  39466340614041553,
+  16506220352927046,
   1,
   stretch,
   CAST(SUM(row_count) AS INT64),
@@ -1900,49 +1733,13 @@ GROUP BY
 UNION ALL
 SELECT
   1,
-  39466340614041553,
+  16506220352927046,
   2,
   stretch,
   CAST(SUM(row_count) AS INT64),
   CAST(SUM(checksum) AS INT64),
   MAX(newest)
 FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_2`
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  39466340614041553,
-  3,
-  stretch,
-  CAST(SUM(row_count) AS INT64),
-  CAST(SUM(checksum) AS INT64),
-  MAX(newest)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_3`
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  39466340614041553,
-  4,
-  stretch,
-  CAST(SUM(row_count) AS INT64),
-  CAST(SUM(checksum) AS INT64),
-  MAX(newest)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_4`
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  39466340614041553,
-  5,
-  stretch,
-  CAST(SUM(row_count) AS INT64),
-  CAST(SUM(checksum) AS INT64),
-  MAX(newest)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_5`
 GROUP BY
   stretch
 ;
@@ -1952,12 +1749,6 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_1`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_2`
 ;
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_3`
-;
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_4`
-;
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_5`
-;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_users_changes`
@@ -1965,10 +1756,6 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_users_chan
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_ids`
-;
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_arrivals`
-;
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_details`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_rows`;
 
@@ -1992,77 +1779,80 @@ SELECT
   l.list_type,
   l.created_at AS list_created_at
 FROM (
-  /* an array may repeat a list; DISTINCT would fail on a passthrough column of a type such as JSON */
   SELECT
-    a.*,
-    ROW_NUMBER() OVER (
-      PARTITION BY unique_user_key, source_relation, gw_place, gw_list_id
-      ORDER BY gw_place
-    ) AS gw_repeat
+    *
   FROM (
+    /* DISTINCT would fail on a column of a type such as JSON */
     SELECT
-      r.*,
-      CAST(gw_item AS INT64) AS `gw_list_id`
+      a.*,
+      ROW_NUMBER() OVER (
+        PARTITION BY a.`unique_user_key`, a.`source_relation`, a.`gw_place`, a.`gw_list_id`
+        ORDER BY a.`gw_list_id`
+      ) AS gw_repeat
     FROM (
       SELECT
-        v.source_relation,
-        v.unique_user_key,
-        v._fivetran_user_id,
-        v.user_id,
-        v.email,
-        v.first_name,
-        v.last_name,
-        v.signup_date,
-        v.signup_source,
-        v.updated_at,
-        v.is_current,
-        v.gw_place,
-        COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+        r.*,
+        CAST(gw_item AS INT64) AS `gw_list_id`
       FROM (
-        WITH compared AS (
-          SELECT
-            h.*,
-            LAG(email_list_ids) OVER (
-              PARTITION BY unique_user_key, source_relation
-              ORDER BY updated_at, _fivetran_synced, email_list_ids
-            ) AS lists_before,
-            ROW_NUMBER() OVER (
-              PARTITION BY unique_user_key, source_relation
-              ORDER BY updated_at, _fivetran_synced, email_list_ids
-            ) AS gw_place,
-            COUNT(email_list_ids) OVER (PARTITION BY unique_user_key, source_relation) AS versions_with_lists
-          FROM `groundwork`.`analytics`.`stg_iterable__user_history` AS h
-        )
         SELECT
-          c.*,
-          gw_place = MAX(gw_place) OVER (PARTITION BY unique_user_key, source_relation) AS is_current
-        FROM compared AS c
+          v.source_relation,
+          v.unique_user_key,
+          v._fivetran_user_id,
+          v.user_id,
+          v.email,
+          v.first_name,
+          v.last_name,
+          v.signup_date,
+          v.signup_source,
+          v.updated_at,
+          v.is_current,
+          v.gw_place,
+          COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+        FROM (
+          WITH compared AS (
+            SELECT
+              h.*,
+              LAG(email_list_ids) OVER (
+                PARTITION BY `unique_user_key`, `source_relation`
+                ORDER BY updated_at, _fivetran_synced, email_list_ids
+              ) AS lists_before,
+              ROW_NUMBER() OVER (
+                PARTITION BY `unique_user_key`, `source_relation`
+                ORDER BY updated_at, _fivetran_synced, email_list_ids
+              ) AS gw_place
+            FROM `groundwork`.`analytics`.`stg_iterable__user_history` AS h
+          )
+          SELECT
+            c.*,
+            gw_place = MAX(gw_place) OVER (PARTITION BY `unique_user_key`, `source_relation`) AS is_current
+          FROM compared AS c
+          WHERE
+            gw_place = 1
+            OR (
+              NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
+            )
+        ) AS v
+        LEFT JOIN (
+          SELECT
+            source_relation,
+            _fivetran_user_id,
+            '[' || STRING_AGG(CAST(CAST(list_id AS INT64) AS STRING), ',' ORDER BY CAST(list_id AS INT64)) || ']' AS email_list_ids
+          FROM `groundwork`.`analytics`.`stg_iterable__list_user`
+          GROUP BY
+            source_relation,
+            _fivetran_user_id
+        ) AS t
+          ON t._fivetran_user_id = v._fivetran_user_id
+          AND t.source_relation = v.source_relation
         /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
         WHERE
-          (
-            NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
-          )
-          OR (
-            versions_with_lists = 0 AND gw_place = 1
-          )
-      ) AS v
-      LEFT JOIN (
-        SELECT
-          source_relation,
-          _fivetran_user_id,
-          '[' || STRING_AGG(CAST(CAST(list_id AS INT64) AS STRING), ',' ORDER BY CAST(list_id AS INT64)) || ']' AS email_list_ids
-        FROM `groundwork`.`analytics`.`stg_iterable__list_user`
-        GROUP BY
-          source_relation,
-          _fivetran_user_id
-      ) AS t
-        ON t._fivetran_user_id = v._fivetran_user_id
-        AND t.source_relation = v.source_relation
-    ) AS r
-    LEFT JOIN UNNEST(JSON_VALUE_ARRAY(r.`gw_lists`)) AS gw_item
-  ) AS a
+          NOT v.email_list_ids IS NULL OR v.is_current
+      ) AS r
+      LEFT JOIN UNNEST(JSON_VALUE_ARRAY(r.`gw_lists`)) AS gw_item
+    ) AS a
+  ) AS gw_numbered
+  WHERE
+    gw_repeat <= 1
 ) AS i
 LEFT JOIN `groundwork`.`analytics`.`stg_iterable__list` AS l
-  ON CAST(l.list_id AS INT64) = i.gw_list_id AND l.source_relation = i.source_relation
-WHERE
-  i.gw_repeat <= 1;
+  ON CAST(l.list_id AS INT64) = i.gw_list_id AND l.source_relation = i.source_relation;

@@ -15,32 +15,31 @@ LIMIT 0;
 
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`hub_customer__gw_w_census_1` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - MOD(MOD(hours.oldest, 3600000000) + 3600000000, 3600000000), -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS INT64) AS row_count,
-  CAST(SUM(checksum) AS INT64) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - MOD(m.micros, 3600000000), -1) AS stretch,
-    CASE WHEN m.micros > 0 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(m.micros AS c0, m.row_count AS c1, m.checksum AS c2))), 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS INT64) AS checksum,
+    UNIX_MICROS(MIN(r.moment)) AS oldest,
+    UNIX_MICROS(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      UNIX_MICROS(`ldts`) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`customer_id` AS c0))), 4294967296)) AS INT64) AS checksum
+      UNIX_MICROS(`ldts`) - MOD(MOD(UNIX_MICROS(`ldts`), 3600000000) + 3600000000, 3600000000) AS in_hour,
+      CASE WHEN `ldts` > TIMESTAMP_MICROS(0) THEN 1 ELSE 0 END AS is_new,
+      `ldts` AS moment,
+      DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`customer_id` AS c0, `ldts` AS c1))), 4294967296) AS checksum
     FROM `groundwork`.`analytics`.`stg_customer`
-    GROUP BY
-      `ldts`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives undated_1
 SELECT
@@ -60,7 +59,7 @@ WHERE
   `ldts` IS NULL
 LIMIT 6;
 
--- the model's SELECT; cluster_by=['hk_customer']
+-- the model's SELECT; partition_by={'field': 'ldts', 'data_type': 'timestamp', 'granularity': 'month'}; cluster_by=['hk_customer']
 SELECT
   `hk_customer`,
   `customer_id`,
@@ -188,32 +187,31 @@ CROSS JOIN (
 
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`sat_customer__gw_w_census_1` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - MOD(MOD(hours.oldest, 3600000000) + 3600000000, 3600000000), -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS INT64) AS row_count,
-  CAST(SUM(checksum) AS INT64) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - MOD(m.micros, 3600000000), -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(m.micros AS c0, m.row_count AS c1, m.checksum AS c2))), 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS INT64) AS checksum,
+    UNIX_MICROS(MIN(r.moment)) AS oldest,
+    UNIX_MICROS(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      UNIX_MICROS(`ldts`) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`customer_id` AS c0))), 4294967296)) AS INT64) AS checksum
+      UNIX_MICROS(`ldts`) - MOD(MOD(UNIX_MICROS(`ldts`), 3600000000) + 3600000000, 3600000000) AS in_hour,
+      CASE WHEN `ldts` > TIMESTAMP_MICROS(:mark_1) THEN 1 ELSE 0 END AS is_new,
+      `ldts` AS moment,
+      DIV(FARM_FINGERPRINT(TO_JSON_STRING(STRUCT(`customer_id` AS c0, `ldts` AS c1))), 4294967296) AS checksum
     FROM `groundwork`.`analytics`.`stg_customer`
-    GROUP BY
-      `ldts`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -295,6 +293,8 @@ FROM (
   WHERE
     LENGTH(`hk_customer`) <> 32
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -337,13 +337,17 @@ FROM (
 UNION ALL
 SELECT 1 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 2 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t
+SELECT 2 AS recipe, COALESCE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), '(..)', ',\\1'), ',4([1-9a-f])', ',6\\1'), ',5([0-9a])', ',7\\1'), ',', ''), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 3 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t
+SELECT 3 AS recipe, COALESCE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), '(..)', ',\\1'), ',4([1-9a-f])', ',6\\1'), ',5([0-9a])', ',7\\1'), ',', ''), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t
 UNION ALL
 SELECT 4 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 5 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t) AS tried
+SELECT 5 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t
+UNION ALL
+SELECT 6 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t
+UNION ALL
+SELECT 7 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) || '"'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, 0 AS expected FROM gw_sample AS t) AS tried
     WHERE
       computed IN (
         SELECT
@@ -359,7 +363,7 @@ SELECT 5 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) ||
     FROM matched
   )
   SELECT
-    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' END
+    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-1-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-1-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' END
   FROM matched
   CROSS JOIN tally
   WHERE
@@ -375,6 +379,8 @@ SELECT 5 AS recipe, COALESCE(TO_HEX(MD5(('"' || CAST(`customer_id` AS STRING) ||
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -424,6 +430,8 @@ FROM (
       COUNT(*) > 0 AND COUNT(h.`hk_customer`) = 0
   ) AS gw_counted
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -446,6 +454,8 @@ FROM (
   WHERE
     LENGTH(`hd_customer`) <> 32
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -480,17 +490,21 @@ SELECT 2 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS
 UNION ALL
 SELECT 3 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REPLACE(REPLACE(REPLACE(REPLACE(UPPER(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REPLACE(REPLACE(CAST(`name` AS STRING), '\\', '\\\\'), '"', 'dv4dbt-quote-replacement'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||')), CHR(10), ''), CHR(9), ''), CHR(11), ''), CHR(13), '') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 4 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(TRIM(CAST(`name` AS STRING), ' '), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement\\1'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
+SELECT 4 AS recipe, COALESCE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REPLACE(REPLACE(REPLACE(REPLACE(UPPER(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(CAST(`name` AS STRING), '\\', '\\\\'), '^^', '--') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||')), CHR(10), ''), CHR(9), ''), CHR(11), ''), CHR(13), '') END)), '(..)', ',\\1'), ',4([1-9a-f])', ',6\\1'), ',5([0-9a])', ',7\\1'), ',', ''), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 5 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REPLACE(UPPER(REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(TRIM(CAST(`name` AS STRING), ' '), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement\\1'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), 'ß', CHR(0))), CHR(0), 'ß'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
+SELECT 5 AS recipe, COALESCE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REPLACE(REPLACE(REPLACE(REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(CAST(`name` AS STRING), '\\', '\\\\'), '^^', '--') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), CHR(10), ''), CHR(9), ''), CHR(11), ''), CHR(13), '') END)), '(..)', ',\\1'), ',4([1-9a-f])', ',6\\1'), ',5([0-9a])', ',7\\1'), ',', ''), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 6 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST(`name` AS STRING), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement\\1'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
+SELECT 6 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(TRIM(CAST(`name` AS STRING), ' '), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement\\1'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 7 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REPLACE(UPPER(REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST(`name` AS STRING), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement\\1'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), 'ß', CHR(0))), CHR(0), 'ß'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
+SELECT 7 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REPLACE(UPPER(REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(TRIM(CAST(`name` AS STRING), ' '), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement\\1'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), 'ß', CHR(0))), CHR(0), 'ß'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 8 AS recipe, COALESCE(TO_HEX(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REPLACE(UPPER(REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST(`name` AS STRING), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', '\\\\"\\1'), '^^', '--') || '"'), '""'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '""')], '||'), 'ß', CHR(0))), CHR(0), 'ß'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
+SELECT 8 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST(`name` AS STRING), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement\\1'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 9 AS recipe, COALESCE(TO_HEX(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST(`name` AS STRING), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', '\\\\"\\1'), '^^', '--') || '"'), '""'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '""')], '||'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t) AS tried
+SELECT 9 AS recipe, COALESCE(TO_HEX(MD5(CASE WHEN `name` IS NOT NULL OR `vip` IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REPLACE(UPPER(REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST(`name` AS STRING), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement\\1'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '^^')], '||'), 'ß', CHR(0))), CHR(0), 'ß'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1') END)), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
+UNION ALL
+SELECT 10 AS recipe, COALESCE(TO_HEX(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REPLACE(UPPER(REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST(`name` AS STRING), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', '\\\\"\\1'), '^^', '--') || '"'), '""'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '""')], '||'), 'ß', CHR(0))), CHR(0), 'ß'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t
+UNION ALL
+SELECT 11 AS recipe, COALESCE(TO_HEX(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(ARRAY_TO_STRING([COALESCE(('"' || REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST(`name` AS STRING), '(?s)\\\\(.*)', '\\\\\\\\\\1'), '(?s)\\"(.*)', '\\\\"\\1'), '^^', '--') || '"'), '""'), COALESCE(('"' || CAST(`vip` AS STRING) || '"'), '""')], '||'), '(?s)\\n(.*)', '\\1'), '(?s)\\t(.*)', '\\1'), '(?s)\\v(.*)', '\\1'), '(?s)\\r(.*)', '\\1'))), CAST('00000000000000000000000000000000' AS STRING)) AS computed, `hd_customer` AS expected FROM gw_sample AS t) AS tried
     WHERE
       computed = expected
     GROUP BY
@@ -502,7 +516,7 @@ SELECT 9 AS recipe, COALESCE(TO_HEX(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REP
     FROM matched
   )
   SELECT
-    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 8 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 9 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' END
+    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-2-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-1-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-1-bigquery, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 8 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 9 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 10 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 11 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' END
   FROM matched
   CROSS JOIN tally
   WHERE
@@ -518,6 +532,8 @@ SELECT 9 AS recipe, COALESCE(TO_HEX(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REP
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -538,7 +554,9 @@ WHERE
           AND s.`ldts` <= TIMESTAMP_MICROS(:high_1)
           AND (
             :late_1 > 3000
-            OR UNIX_MICROS(s.`ldts`) - MOD(UNIX_MICROS(s.`ldts`), 3600000000) IN (:stretches_1)
+            OR (
+              UNIX_MICROS(s.`ldts`) - MOD(MOD(UNIX_MICROS(s.`ldts`), 3600000000) + 3600000000, 3600000000)
+            ) IN (:stretches_1)
           )
         )
       )
@@ -562,6 +580,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -579,6 +599,31 @@ WHERE
       (a.`hk_customer` = t.`hk_customer`)
   );
 
+-- when adopting, changed_1
+CREATE OR REPLACE TABLE `groundwork`.`analytics`.`sat_customer__gw_w_near` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+/* from the last stored row before a key's first arrival, so that a long history is not sorted */
+SELECT
+  t.*
+FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+JOIN (
+  SELECT
+    t.`hk_customer`,
+    COALESCE(MAX(CASE WHEN t.`ldts` < a.`ldts` THEN t.`ldts` END), MIN(t.`ldts`)) AS `ldts`
+  FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+  JOIN (
+    SELECT
+      `hk_customer`,
+      MIN(`ldts`) AS `ldts`
+    FROM `groundwork`.`analytics`.`sat_customer__gw_w_arrivals`
+    GROUP BY
+      `hk_customer`
+  ) AS a
+    ON (a.`hk_customer` = t.`hk_customer`)
+  GROUP BY
+    t.`hk_customer`
+) AS a
+  ON (a.`hk_customer` = t.`hk_customer`) AND t.`ldts` >= a.`ldts`;
+
 -- when adopting, changed_1; gives clashes
 SELECT
   COUNT(*)
@@ -586,7 +631,7 @@ FROM (
   SELECT
     a.`hk_customer`, a.`ldts`
   FROM `groundwork`.`analytics`.`sat_customer__gw_w_arrivals` AS a
-  JOIN `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+  JOIN `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
     ON (a.`hk_customer` = t.`hk_customer`) AND (a.`ldts` = t.`ldts`)
   WHERE
     NOT (
@@ -612,6 +657,8 @@ FROM (
       AND (a.`name` IS DISTINCT FROM t.`name` AND t.`name` IS NOT NULL OR a.`vip` IS DISTINCT FROM t.`vip` AND t.`vip` IS NOT NULL)
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -632,7 +679,7 @@ FROM (
       NOT EXISTS(
         SELECT
           1
-        FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+        FROM `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
         WHERE
           (a.`hk_customer` = t.`hk_customer`) AND (a.`ldts` = t.`ldts`)
       )
@@ -640,7 +687,7 @@ FROM (
     SELECT
       t.`hk_customer`, t.`hd_customer`, NULL AS `rsrc`, t.`ldts`, NULL AS `name`, NULL AS `vip`,
       0 AS gw_new
-    FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+    FROM `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
   ) AS r
 ) AS r
 WHERE
@@ -710,6 +757,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -750,7 +799,19 @@ FROM (
         NOT EXISTS(
           SELECT
             1
-          FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+          FROM (
+            SELECT
+              *
+            FROM `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
+            WHERE
+              EXISTS(
+                SELECT
+                  1
+                FROM `groundwork`.`analytics`.`sat_customer__gw_w_late` AS l
+                WHERE
+                  (l.`hk_customer` = t.`hk_customer`)
+              )
+          ) AS t
           WHERE
             (a.`hk_customer` = t.`hk_customer`) AND (a.`ldts` = t.`ldts`)
         )
@@ -758,7 +819,19 @@ FROM (
       SELECT
         t.`hk_customer`, t.`hd_customer`, NULL AS `rsrc`, t.`ldts`, NULL AS `name`, NULL AS `vip`,
         0 AS gw_new
-      FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+      FROM (
+        SELECT
+          *
+        FROM `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
+        WHERE
+          EXISTS(
+            SELECT
+              1
+            FROM `groundwork`.`analytics`.`sat_customer__gw_w_late` AS l
+            WHERE
+              (l.`hk_customer` = t.`hk_customer`)
+          )
+      ) AS t
     ) AS r
   ) AS r
   WHERE
@@ -783,7 +856,7 @@ FROM `groundwork`.`analytics`.`sat_customer`
 WHERE
   1 = 0;
 
--- the model's SELECT; cluster_by=['hk_customer']
+-- the model's SELECT; partition_by={'field': 'ldts', 'data_type': 'timestamp', 'granularity': 'month'}; cluster_by=['hk_customer']
 SELECT * FROM `groundwork`.`analytics`.`sat_customer__gw_w_rows`;
 
 -- when adopting, changed_1; gives witness_0, rows_0, checksum_0
@@ -827,6 +900,8 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_census_1`
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_arrivals`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_known`
+;
+DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_near`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_changes`
 ;

@@ -33,7 +33,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h.`campaign_id`, source_relation
+          PARTITION BY `campaign_id`, `source_relation`
           ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
         ) AS `latest_campaign_index`
       FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
@@ -49,7 +49,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h.`campaign_id`, source_relation
+          PARTITION BY `campaign_id`, `source_relation`
           ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
         ) AS `latest_campaign_index`
       FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
@@ -71,7 +71,7 @@ FROM (
         SELECT
           h.*,
           ROW_NUMBER() OVER (
-            PARTITION BY h.`campaign_id`, source_relation
+            PARTITION BY `campaign_id`, `source_relation`
             ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
           ) AS `latest_campaign_index`
         FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
@@ -91,7 +91,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h.`template_id`, source_relation
+          PARTITION BY `template_id`, `source_relation`
           ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
         ) AS `latest_template_index`
       FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
@@ -157,13 +157,13 @@ SELECT
   CAST(0 AS BIGINT) AS newest
 LIMIT 0;
 
--- gives adopting, mark_1, mark_2, mark_3, mark_4, mark_5
+-- gives adopting, mark_1, mark_2
 WITH entries AS (
   SELECT
     *
   FROM `groundwork`.`analytics`.`iterable__events__gw_ledger`
   WHERE
-    format_version = 1 AND signature = 25657580532543773
+    format_version = 1 AND signature = 52270593787209414
 ), verdict AS (
   SELECT
     CASE WHEN COUNT(*) = 4 THEN 0 ELSE 1 END AS adopting
@@ -211,10 +211,7 @@ WITH entries AS (
 SELECT
   MAX(v.adopting),
   COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 1 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 3 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 4 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 5 THEN e.newest END), 0)
+  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0)
 FROM verdict AS v
 CROSS JOIN (
   /* ghost rows and future-dated ones must not carry the mark past the present */
@@ -234,34 +231,39 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_1`;
 
 CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_1` USING delta AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hash(xxhash64(isnull(m.micros), m.micros, isnull(m.row_count), m.row_count, isnull(m.checksum), m.checksum)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    CAST(CAST(MIN(r.moment) - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS oldest,
+    CAST(CAST(MAX(r.moment) - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS newest
   FROM (
     SELECT
-      CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hash(xxhash64(isnull(`source_relation`), `source_relation`, isnull(`event_id`), `event_id`))
-      ) AS BIGINT) AS checksum
+      CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - (
+        CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN `_fivetran_synced` > (TIMESTAMP_NTZ '1970-01-01 00:00:00' + CAST(:mark_1 AS BIGINT) * INTERVAL '0.000001' SECOND)
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      `_fivetran_synced` AS moment,
+      hash(xxhash64(isnull(`source_relation`), `source_relation`, isnull(`event_id`), `event_id`, isnull(`_fivetran_synced`), `_fivetran_synced`)) AS checksum
     FROM `groundwork`.`analytics`.`stg_iterable__event`
-    GROUP BY
-      `_fivetran_synced`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -324,34 +326,39 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_2`;
 
 CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_2` USING delta AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_2 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hash(xxhash64(isnull(m.micros), m.micros, isnull(m.row_count), m.row_count, isnull(m.checksum), m.checksum)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    CAST(CAST(MIN(r.moment) - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS oldest,
+    CAST(CAST(MAX(r.moment) - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS newest
   FROM (
     SELECT
-      CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hash(xxhash64(isnull(`source_relation`), `source_relation`, isnull(`event_id`), `event_id`))
-      ) AS BIGINT) AS checksum
+      CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - (
+        CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN `_fivetran_synced` > (TIMESTAMP_NTZ '1970-01-01 00:00:00' + CAST(:mark_2 AS BIGINT) * INTERVAL '0.000001' SECOND)
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      `_fivetran_synced` AS moment,
+      hash(xxhash64(isnull(`source_relation`), `source_relation`, isnull(`event_id`), `event_id`, isnull(`_fivetran_synced`), `_fivetran_synced`)) AS checksum
     FROM `groundwork`.`analytics`.`stg_iterable__event_extension`
-    GROUP BY
-      `_fivetran_synced`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_2, undated_2, late_2, low_2, high_2, stretches_2
 WITH counted AS (
@@ -410,91 +417,30 @@ FROM (
   FROM changed AS c
 ) AS placed;
 
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_3`;
-
-CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_3` USING delta AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
+-- unless adopting, changed_1, changed_2; gives campaigns_differ
+WITH present AS (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_3 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hash(xxhash64(isnull(m.micros), m.micros, isnull(m.row_count), m.row_count, isnull(m.checksum), m.checksum)) AS checksum
+    `source_relation`,
+    `campaign_id`,
+    `campaign_name`,
+    `template_id`,
+    `template_name`,
+    `recurring_campaign_id`,
+    `recurring_campaign_name`,
+    `campaign_type`,
+    `is_campaign_recurring`,
+    `template_creator_user_id`
   FROM (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hash(xxhash64(isnull(`source_relation`), `source_relation`, isnull(`campaign_id`), `campaign_id`, isnull(`campaign_name`), `campaign_name`, isnull(`template_id`), `template_id`, isnull(`template_name`), `template_name`, isnull(`recurring_campaign_id`), `recurring_campaign_id`, isnull(`recurring_campaign_name`), `recurring_campaign_name`, isnull(`campaign_type`), `campaign_type`, isnull(`is_campaign_recurring`), `is_campaign_recurring`, isnull(`template_creator_user_id`), `template_creator_user_id`))
-      ) AS BIGINT) AS checksum
-    FROM (
-SELECT
-  `source_relation`,
-  `campaign_id`,
-  `campaign_name`,
-  `template_id`,
-  `template_name`,
-  `recurring_campaign_id`,
-  `recurring_campaign_name`,
-  `campaign_type`,
-  `is_campaign_recurring`,
-  `template_creator_user_id`
-FROM (
-  SELECT
-    c.*,
-    p.campaign_name AS recurring_campaign_name,
-    p.campaign_state AS recurring_campaign_state,
-    p.send_size AS recurring_campaign_send_size,
-    p.start_at AS recurring_campaign_start_at,
-    NOT r.template_id IS NULL AS is_campaign_recurring,
-    t.template_name,
-    t.creator_user_id AS template_creator_user_id,
-    t.message_type_id
-  FROM (
-    SELECT
-      *
-    FROM (
-      SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h.`campaign_id`, source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-        ) AS `latest_campaign_index`
-      FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      `latest_campaign_index` <= 1
-  ) AS c
-  LEFT JOIN (
-    SELECT
-      *
-    FROM (
-      SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h.`campaign_id`, source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-        ) AS `latest_campaign_index`
-      FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      `latest_campaign_index` <= 1
-  ) AS p
-    ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-  LEFT JOIN (
-    SELECT DISTINCT
-      source_relation,
-      recurring_campaign_id,
-      template_id
+      c.*,
+      p.campaign_name AS recurring_campaign_name,
+      p.campaign_state AS recurring_campaign_state,
+      p.send_size AS recurring_campaign_send_size,
+      p.start_at AS recurring_campaign_start_at,
+      NOT r.template_id IS NULL AS is_campaign_recurring,
+      t.template_name,
+      t.creator_user_id AS template_creator_user_id,
+      t.message_type_id
     FROM (
       SELECT
         *
@@ -502,7 +448,7 @@ FROM (
         SELECT
           h.*,
           ROW_NUMBER() OVER (
-            PARTITION BY h.`campaign_id`, source_relation
+            PARTITION BY `campaign_id`, `source_relation`
             ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
           ) AS `latest_campaign_index`
         FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
@@ -510,304 +456,274 @@ FROM (
       /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
       WHERE
         `latest_campaign_index` <= 1
-    ) AS gw_source
-  ) AS r
-    ON r.source_relation = c.source_relation
-    AND r.recurring_campaign_id = c.campaign_id
-    AND r.template_id = c.template_id
-  LEFT JOIN (
-    SELECT
-      *
+    ) AS c
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY `campaign_id`, `source_relation`
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+          ) AS `latest_campaign_index`
+        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        `latest_campaign_index` <= 1
+    ) AS p
+      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+    LEFT JOIN (
+      SELECT DISTINCT
+        source_relation,
+        recurring_campaign_id,
+        template_id
+      FROM (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY `campaign_id`, `source_relation`
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+            ) AS `latest_campaign_index`
+          FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          `latest_campaign_index` <= 1
+      ) AS gw_source
+    ) AS r
+      ON r.source_relation = c.source_relation
+      AND r.recurring_campaign_id = c.campaign_id
+      AND r.template_id = c.template_id
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY `template_id`, `source_relation`
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
+          ) AS `latest_template_index`
+        FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        `latest_template_index` <= 1
+    ) AS t
+      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
+  ) AS gw_source
+)
+SELECT
+  COUNT(*)
+FROM (
+  SELECT
+    k.source_relation,
+    k.`campaign_id`,
+    d.`campaign_name`,
+    d.`template_id`,
+    d.`template_name`,
+    d.`recurring_campaign_id`,
+    d.`recurring_campaign_name`,
+    d.`campaign_type`,
+    d.`is_campaign_recurring`,
+    d.`template_creator_user_id`,
+    NOT d.`campaign_id` IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      `campaign_id`
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h.`template_id`, source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
-        ) AS `latest_template_index`
-      FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        `source_relation`,
+        `campaign_id`,
+        `campaign_name`,
+        `template_id`,
+        `template_name`,
+        `recurring_campaign_id`,
+        `recurring_campaign_name`,
+        `campaign_type`,
+        `is_campaign_recurring`,
+        `template_creator_user_id`
+      FROM `groundwork`.`analytics`.`iterable__events__gw_campaigns`
+      UNION ALL
+      SELECT
+        `source_relation`,
+        `campaign_id`,
+        `campaign_name`,
+        `template_id`,
+        `template_name`,
+        `recurring_campaign_id`,
+        `recurring_campaign_name`,
+        `campaign_type`,
+        `is_campaign_recurring`,
+        `template_creator_user_id`
+      FROM present
+    ) AS pooled
     WHERE
-      `latest_template_index` <= 1
-  ) AS t
-    ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      NOT `campaign_id` IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      `source_relation`,
+      `campaign_id`,
+      `campaign_name`,
+      `template_id`,
+      `template_name`,
+      `recurring_campaign_id`,
+      `recurring_campaign_name`,
+      `campaign_type`,
+      `is_campaign_recurring`,
+      `template_creator_user_id`
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation AND d.`campaign_id` = k.`campaign_id`
+) AS changes;
 
--- gives changed_3, undated_3, late_3, low_3, high_3, stretches_3
-WITH counted AS (
+-- unless adopting, changed_1, changed_2, campaigns_differ; gives users_differ
+WITH present AS (
   SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_3`
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_ledger` AS l
-    ON :adopting = 0 AND l.feed = 3 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
-SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_3),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_3),
-  CASE
-    WHEN COUNT(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END) > 0
-    THEN array_join(
-      collect_list(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END),
-      ','
-    )
-  END
-FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch) AS place
-  FROM changed AS c
-) AS placed;
-
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_4`;
-
-CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_4` USING delta AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_4 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hash(xxhash64(isnull(m.micros), m.micros, isnull(m.row_count), m.row_count, isnull(m.checksum), m.checksum)) AS checksum
+    `source_relation`,
+    `unique_user_key`,
+    `user_id`,
+    `user_full_name`
   FROM (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hash(xxhash64(isnull(`source_relation`), `source_relation`, isnull(`unique_user_key`), `unique_user_key`, isnull(`user_id`), `user_id`, isnull(`user_full_name`), `user_full_name`))
-      ) AS BIGINT) AS checksum
-    FROM (
-SELECT
-  `source_relation`,
-  `unique_user_key`,
-  `user_id`,
-  `user_full_name`
-FROM (
-  SELECT
-    source_relation,
-    unique_user_key,
-    user_id,
-    CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
-  FROM `groundwork`.`analytics`.`int_iterable__latest_user`
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
-
--- gives changed_4, undated_4, late_4, low_4, high_4, stretches_4
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_4`
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_ledger` AS l
-    ON :adopting = 0 AND l.feed = 4 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
+      source_relation,
+      unique_user_key,
+      user_id,
+      CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
+    FROM `groundwork`.`analytics`.`int_iterable__latest_user`
+  ) AS gw_source
 )
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_4),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_4),
-  CASE
-    WHEN COUNT(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END) > 0
-    THEN array_join(
-      collect_list(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END),
-      ','
-    )
-  END
+  COUNT(*)
 FROM (
   SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch) AS place
-  FROM changed AS c
-) AS placed;
+    k.source_relation,
+    k.`unique_user_key`,
+    d.`user_id`,
+    d.`user_full_name`,
+    NOT d.`unique_user_key` IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      `unique_user_key`
+    FROM (
+      SELECT
+        `source_relation`,
+        `unique_user_key`,
+        `user_id`,
+        `user_full_name`
+      FROM `groundwork`.`analytics`.`iterable__events__gw_users`
+      UNION ALL
+      SELECT
+        `source_relation`,
+        `unique_user_key`,
+        `user_id`,
+        `user_full_name`
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT `unique_user_key` IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      `source_relation`,
+      `unique_user_key`,
+      `user_id`,
+      `user_full_name`
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d.`unique_user_key` = k.`unique_user_key`
+) AS changes;
 
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_5`;
-
-CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_census_5` USING delta AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ; gives channels_differ
+WITH present AS (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_5 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hash(xxhash64(isnull(m.micros), m.micros, isnull(m.row_count), m.row_count, isnull(m.checksum), m.checksum)) AS checksum
+    `source_relation`,
+    `message_type_id`,
+    `message_type_name`,
+    `message_medium`,
+    `channel_id`,
+    `channel_name`,
+    `channel_type`
   FROM (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hash(xxhash64(isnull(`source_relation`), `source_relation`, isnull(`message_type_id`), `message_type_id`, isnull(`message_type_name`), `message_type_name`, isnull(`message_medium`), `message_medium`, isnull(`channel_id`), `channel_id`, isnull(`channel_name`), `channel_name`, isnull(`channel_type`), `channel_type`))
-      ) AS BIGINT) AS checksum
-    FROM (
-SELECT
-  `source_relation`,
-  `message_type_id`,
-  `message_type_name`,
-  `message_medium`,
-  `channel_id`,
-  `channel_name`,
-  `channel_type`
-FROM (
-  SELECT
-    c.source_relation,
-    c.channel_id,
-    c.channel_name,
-    c.channel_type,
-    c.message_medium,
-    t.message_type_id,
-    t.message_type_name
-  FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
-  LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
-    ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
-
--- gives changed_5, undated_5, late_5, low_5, high_5, stretches_5
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_5`
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_ledger` AS l
-    ON :adopting = 0 AND l.feed = 5 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
+      c.source_relation,
+      c.channel_id,
+      c.channel_name,
+      c.channel_type,
+      c.message_medium,
+      t.message_type_id,
+      t.message_type_name
+    FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
+    LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
+      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+  ) AS gw_source
 )
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_5),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_5),
-  CASE
-    WHEN COUNT(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END) > 0
-    THEN array_join(
-      collect_list(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS STRING) END),
-      ','
-    )
-  END
+  COUNT(*)
 FROM (
   SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch) AS place
-  FROM changed AS c
-) AS placed;
+    k.source_relation,
+    k.`message_type_id`,
+    d.`message_type_name`,
+    d.`message_medium`,
+    d.`channel_id`,
+    d.`channel_name`,
+    d.`channel_type`,
+    NOT d.`message_type_id` IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      `message_type_id`
+    FROM (
+      SELECT
+        `source_relation`,
+        `message_type_id`,
+        `message_type_name`,
+        `message_medium`,
+        `channel_id`,
+        `channel_name`,
+        `channel_type`
+      FROM `groundwork`.`analytics`.`iterable__events__gw_channels`
+      UNION ALL
+      SELECT
+        `source_relation`,
+        `message_type_id`,
+        `message_type_name`,
+        `message_medium`,
+        `channel_id`,
+        `channel_name`,
+        `channel_type`
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT `message_type_id` IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      `source_relation`,
+      `message_type_id`,
+      `message_type_name`,
+      `message_medium`,
+      `channel_id`,
+      `channel_name`,
+      `channel_type`
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d.`message_type_id` = k.`message_type_id`
+) AS changes;
 
 -- when adopting
 DELETE FROM `groundwork`.`analytics`.`iterable__events__gw_campaigns`
@@ -831,11 +747,111 @@ FROM `groundwork`.`analytics`.`iterable__events`
 WHERE
   NOT `campaign_id` IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes` USING delta AS
+WITH present AS (
+  SELECT
+    `source_relation`,
+    `campaign_id`,
+    `campaign_name`,
+    `template_id`,
+    `template_name`,
+    `recurring_campaign_id`,
+    `recurring_campaign_name`,
+    `campaign_type`,
+    `is_campaign_recurring`,
+    `template_creator_user_id`
+  FROM (
+    SELECT
+      c.*,
+      p.campaign_name AS recurring_campaign_name,
+      p.campaign_state AS recurring_campaign_state,
+      p.send_size AS recurring_campaign_send_size,
+      p.start_at AS recurring_campaign_start_at,
+      NOT r.template_id IS NULL AS is_campaign_recurring,
+      t.template_name,
+      t.creator_user_id AS template_creator_user_id,
+      t.message_type_id
+    FROM (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY `campaign_id`, `source_relation`
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+          ) AS `latest_campaign_index`
+        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        `latest_campaign_index` <= 1
+    ) AS c
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY `campaign_id`, `source_relation`
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+          ) AS `latest_campaign_index`
+        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        `latest_campaign_index` <= 1
+    ) AS p
+      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+    LEFT JOIN (
+      SELECT DISTINCT
+        source_relation,
+        recurring_campaign_id,
+        template_id
+      FROM (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY `campaign_id`, `source_relation`
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
+            ) AS `latest_campaign_index`
+          FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          `latest_campaign_index` <= 1
+      ) AS gw_source
+    ) AS r
+      ON r.source_relation = c.source_relation
+      AND r.recurring_campaign_id = c.campaign_id
+      AND r.template_id = c.template_id
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY `template_id`, `source_relation`
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
+          ) AS `latest_template_index`
+        FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        `latest_template_index` <= 1
+    ) AS t
+      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k.`campaign_id`,
@@ -878,106 +894,7 @@ FROM (
       `campaign_type`,
       `is_campaign_recurring`,
       `template_creator_user_id`
-    FROM (
-      SELECT
-        `source_relation`,
-        `campaign_id`,
-        `campaign_name`,
-        `template_id`,
-        `template_name`,
-        `recurring_campaign_id`,
-        `recurring_campaign_name`,
-        `campaign_type`,
-        `is_campaign_recurring`,
-        `template_creator_user_id`
-      FROM (
-        SELECT
-          c.*,
-          p.campaign_name AS recurring_campaign_name,
-          p.campaign_state AS recurring_campaign_state,
-          p.send_size AS recurring_campaign_send_size,
-          p.start_at AS recurring_campaign_start_at,
-          NOT r.template_id IS NULL AS is_campaign_recurring,
-          t.template_name,
-          t.creator_user_id AS template_creator_user_id,
-          t.message_type_id
-        FROM (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h.`campaign_id`, source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-              ) AS `latest_campaign_index`
-            FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            `latest_campaign_index` <= 1
-        ) AS c
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h.`campaign_id`, source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-              ) AS `latest_campaign_index`
-            FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            `latest_campaign_index` <= 1
-        ) AS p
-          ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-        LEFT JOIN (
-          SELECT DISTINCT
-            source_relation,
-            recurring_campaign_id,
-            template_id
-          FROM (
-            SELECT
-              *
-            FROM (
-              SELECT
-                h.*,
-                ROW_NUMBER() OVER (
-                  PARTITION BY h.`campaign_id`, source_relation
-                  ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-                ) AS `latest_campaign_index`
-              FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-            ) AS versions
-            /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-            WHERE
-              `latest_campaign_index` <= 1
-          ) AS gw_source
-        ) AS r
-          ON r.source_relation = c.source_relation
-          AND r.recurring_campaign_id = c.campaign_id
-          AND r.template_id = c.template_id
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h.`template_id`, source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
-              ) AS `latest_template_index`
-            FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            `latest_template_index` <= 1
-        ) AS t
-          ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT `campaign_id` IS NULL AND NOT source_relation IS NULL
@@ -995,112 +912,13 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    `source_relation`,
-    `campaign_id`,
-    `campaign_name`,
-    `template_id`,
-    `template_name`,
-    `recurring_campaign_id`,
-    `recurring_campaign_name`,
-    `campaign_type`,
-    `is_campaign_recurring`,
-    `template_creator_user_id`
-  FROM (
-    SELECT
-      c.*,
-      p.campaign_name AS recurring_campaign_name,
-      p.campaign_state AS recurring_campaign_state,
-      p.send_size AS recurring_campaign_send_size,
-      p.start_at AS recurring_campaign_start_at,
-      NOT r.template_id IS NULL AS is_campaign_recurring,
-      t.template_name,
-      t.creator_user_id AS template_creator_user_id,
-      t.message_type_id
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h.`campaign_id`, source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-          ) AS `latest_campaign_index`
-        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        `latest_campaign_index` <= 1
-    ) AS c
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h.`campaign_id`, source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-          ) AS `latest_campaign_index`
-        FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        `latest_campaign_index` <= 1
-    ) AS p
-      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-    LEFT JOIN (
-      SELECT DISTINCT
-        source_relation,
-        recurring_campaign_id,
-        template_id
-      FROM (
-        SELECT
-          *
-        FROM (
-          SELECT
-            h.*,
-            ROW_NUMBER() OVER (
-              PARTITION BY h.`campaign_id`, source_relation
-              ORDER BY updated_at DESC, _fivetran_synced DESC, h.`campaign_name` DESC
-            ) AS `latest_campaign_index`
-          FROM `groundwork`.`analytics`.`stg_iterable__campaign_history` AS h
-        ) AS versions
-        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-        WHERE
-          `latest_campaign_index` <= 1
-      ) AS gw_source
-    ) AS r
-      ON r.source_relation = c.source_relation
-      AND r.recurring_campaign_id = c.campaign_id
-      AND r.template_id = c.template_id
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h.`template_id`, source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h.`template_name` DESC
-          ) AS `latest_template_index`
-        FROM `groundwork`.`analytics`.`stg_iterable__template_history` AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        `latest_template_index` <= 1
-    ) AS t
-      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation AND d.`campaign_id` = k.`campaign_id`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives campaigns_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives campaigns_changed
 SELECT
   COUNT(*)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes`;
+FROM `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes` AS changes;
 
 -- when campaigns_changed
 MERGE INTO `groundwork`.`analytics`.`iterable__events__gw_campaigns` AS k
@@ -1145,11 +963,26 @@ FROM `groundwork`.`analytics`.`iterable__events`
 WHERE
   NOT `unique_user_key` IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_users_changes`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_users_changes` USING delta AS
+WITH present AS (
+  SELECT
+    `source_relation`,
+    `unique_user_key`,
+    `user_id`,
+    `user_full_name`
+  FROM (
+    SELECT
+      source_relation,
+      unique_user_key,
+      user_id,
+      CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
+    FROM `groundwork`.`analytics`.`int_iterable__latest_user`
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k.`unique_user_key`,
@@ -1174,21 +1007,7 @@ FROM (
       `unique_user_key`,
       `user_id`,
       `user_full_name`
-    FROM (
-      SELECT
-        `source_relation`,
-        `unique_user_key`,
-        `user_id`,
-        `user_full_name`
-      FROM (
-        SELECT
-          source_relation,
-          unique_user_key,
-          user_id,
-          CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
-        FROM `groundwork`.`analytics`.`int_iterable__latest_user`
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT `unique_user_key` IS NULL AND NOT source_relation IS NULL
@@ -1200,28 +1019,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    `source_relation`,
-    `unique_user_key`,
-    `user_id`,
-    `user_full_name`
-  FROM (
-    SELECT
-      source_relation,
-      unique_user_key,
-      user_id,
-      CAST(first_name AS STRING) || ' ' || CAST(last_name AS STRING) AS user_full_name
-    FROM `groundwork`.`analytics`.`int_iterable__latest_user`
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d.`unique_user_key` = k.`unique_user_key`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives users_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives users_changed
 SELECT
   COUNT(*)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_users_changes`;
+FROM `groundwork`.`analytics`.`iterable__events__gw_w_users_changes` AS changes;
 
 -- when users_changed
 MERGE INTO `groundwork`.`analytics`.`iterable__events__gw_users` AS k
@@ -1264,11 +1069,34 @@ FROM `groundwork`.`analytics`.`iterable__events`
 WHERE
   NOT `message_type_id` IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes` USING delta AS
+WITH present AS (
+  SELECT
+    `source_relation`,
+    `message_type_id`,
+    `message_type_name`,
+    `message_medium`,
+    `channel_id`,
+    `channel_name`,
+    `channel_type`
+  FROM (
+    SELECT
+      c.source_relation,
+      c.channel_id,
+      c.channel_name,
+      c.channel_type,
+      c.message_medium,
+      t.message_type_id,
+      t.message_type_name
+    FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
+    LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
+      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k.`message_type_id`,
@@ -1302,29 +1130,7 @@ FROM (
       `channel_id`,
       `channel_name`,
       `channel_type`
-    FROM (
-      SELECT
-        `source_relation`,
-        `message_type_id`,
-        `message_type_name`,
-        `message_medium`,
-        `channel_id`,
-        `channel_name`,
-        `channel_type`
-      FROM (
-        SELECT
-          c.source_relation,
-          c.channel_id,
-          c.channel_name,
-          c.channel_type,
-          c.message_medium,
-          t.message_type_id,
-          t.message_type_name
-        FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
-        LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
-          ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT `message_type_id` IS NULL AND NOT source_relation IS NULL
@@ -1339,36 +1145,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    `source_relation`,
-    `message_type_id`,
-    `message_type_name`,
-    `message_medium`,
-    `channel_id`,
-    `channel_name`,
-    `channel_type`
-  FROM (
-    SELECT
-      c.source_relation,
-      c.channel_id,
-      c.channel_name,
-      c.channel_type,
-      c.message_medium,
-      t.message_type_id,
-      t.message_type_name
-    FROM `groundwork`.`analytics`.`stg_iterable__channel` AS c
-    LEFT JOIN `groundwork`.`analytics`.`stg_iterable__message_type` AS t
-      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d.`message_type_id` = k.`message_type_id`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives channels_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives channels_changed
 SELECT
   COUNT(*)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes`;
+FROM `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes` AS changes;
 
 -- when channels_changed
 MERGE INTO `groundwork`.`analytics`.`iterable__events__gw_channels` AS k
@@ -1395,10 +1179,10 @@ FROM `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes`
 WHERE
   is_known;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_ids`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_ids` USING delta AS
 SELECT DISTINCT
   event_id
@@ -1421,7 +1205,11 @@ FROM (
               AND `_fivetran_synced` <= (TIMESTAMP_NTZ '1970-01-01 00:00:00' + CAST(:high_1 AS BIGINT) * INTERVAL '0.000001' SECOND)
               AND (
                 :late_1 > 3000
-                OR CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 IN (:stretches_1)
+                OR (
+                  CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - (
+                    CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_1)
               )
             )
           )
@@ -1447,7 +1235,11 @@ FROM (
               AND `_fivetran_synced` <= (TIMESTAMP_NTZ '1970-01-01 00:00:00' + CAST(:high_2 AS BIGINT) * INTERVAL '0.000001' SECOND)
               AND (
                 :late_2 > 3000
-                OR CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 IN (:stretches_2)
+                OR (
+                  CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - (
+                    CAST(CAST(`_fivetran_synced` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_2)
               )
             )
           )
@@ -1456,42 +1248,7 @@ FROM (
     )
 ) AS ids;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_arrivals`;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_arrivals` USING delta AS
-SELECT
-  s.*
-FROM `groundwork`.`analytics`.`stg_iterable__event` AS s
-JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
-  ON i.event_id = s.event_id
-UNION ALL
-SELECT
-  *
-FROM `groundwork`.`analytics`.`stg_iterable__event`
-WHERE
-  event_id IS NULL
-  AND EXISTS(
-    SELECT
-      1
-    FROM `groundwork`.`analytics`.`iterable__events__gw_w_ids`
-    WHERE
-      event_id IS NULL
-  );
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_details`;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_details` USING delta AS
-SELECT
-  s.*
-FROM `groundwork`.`analytics`.`stg_iterable__event_extension` AS s
-JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
-  ON i.event_id = s.event_id;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives in_doubt
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives in_doubt
 SELECT
   CASE WHEN :adopting > 0 THEN 1 ELSE COUNT(*) END
 FROM `groundwork`.`analytics`.`iterable__events__gw_w_users_changes`
@@ -1506,7 +1263,26 @@ FROM (
     s.source_relation,
     s.event_id
   FROM `groundwork`.`analytics`.`iterable__events` AS s
-  JOIN `groundwork`.`analytics`.`iterable__events__gw_w_arrivals` AS a
+  JOIN (
+    SELECT
+      s.*
+    FROM `groundwork`.`analytics`.`stg_iterable__event` AS s
+    JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
+      ON i.event_id = s.event_id
+    UNION ALL
+    SELECT
+      *
+    FROM `groundwork`.`analytics`.`stg_iterable__event`
+    WHERE
+      event_id IS NULL
+      AND EXISTS(
+        SELECT
+          1
+        FROM `groundwork`.`analytics`.`iterable__events__gw_w_ids`
+        WHERE
+          event_id IS NULL
+      )
+  ) AS a
     ON a.event_id = s.event_id
     AND COALESCE(a._fivetran_user_id, '') = COALESCE(s._fivetran_user_id, '')
   LEFT JOIN (
@@ -1521,12 +1297,14 @@ FROM (
       live.source_relation IS NULL OR a.source_relation = s.source_relation
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_rows`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TABLE `groundwork`.`analytics`.`iterable__events__gw_w_rows` USING delta AS
 SELECT
   e.`source_relation` AS `source_relation`,
@@ -1603,9 +1381,34 @@ SELECT
   c.`template_id` AS `template_id`,
   c.`template_name` AS `template_name`,
   c.`template_creator_user_id` AS `template_creator_user_id`
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_arrivals` AS e
+FROM (
+  SELECT
+    s.*
+  FROM `groundwork`.`analytics`.`stg_iterable__event` AS s
+  JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
+    ON i.event_id = s.event_id
+  UNION ALL
+  SELECT
+    *
+  FROM `groundwork`.`analytics`.`stg_iterable__event`
+  WHERE
+    event_id IS NULL
+    AND EXISTS(
+      SELECT
+        1
+      FROM `groundwork`.`analytics`.`iterable__events__gw_w_ids`
+      WHERE
+        event_id IS NULL
+    )
+) AS e
 /* the parts of unique_event_id, so that the extension is never hashed */
-LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_w_details` AS x
+LEFT JOIN (
+  SELECT
+    s.*
+  FROM `groundwork`.`analytics`.`stg_iterable__event_extension` AS s
+  JOIN `groundwork`.`analytics`.`iterable__events__gw_w_ids` AS i
+    ON i.event_id = s.event_id
+) AS x
   ON x.event_id = e.event_id
   AND x.source_relation = e.source_relation
   AND COALESCE(x._fivetran_user_id, '') = COALESCE(e._fivetran_user_id, '')
@@ -1616,7 +1419,7 @@ LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_users` AS u
 LEFT JOIN `groundwork`.`analytics`.`iterable__events__gw_channels` AS m
   ON m.message_type_id = e.message_type_id AND m.source_relation = e.source_relation;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 MERGE INTO `groundwork`.`analytics`.`iterable__events` AS t USING (
 SELECT
   `source_relation`,
@@ -1862,39 +1665,39 @@ FROM `groundwork`.`analytics`.`iterable__events`
 WHERE
   1 = 0;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_0, rows_0, checksum_0
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_0, rows_0, checksum_0
 SELECT
   0 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM `groundwork`.`analytics`.`iterable__events`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_1, rows_1, checksum_1
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_1, rows_1, checksum_1
 SELECT
   1 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM `groundwork`.`analytics`.`iterable__events__gw_campaigns`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_2, rows_2, checksum_2
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_2, rows_2, checksum_2
 SELECT
   2 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM `groundwork`.`analytics`.`iterable__events__gw_users`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_3, rows_3, checksum_3
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_3, rows_3, checksum_3
 SELECT
   3 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM `groundwork`.`analytics`.`iterable__events__gw_channels`;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 INSERT OVERWRITE TABLE `groundwork`.`analytics`.`iterable__events__gw_ledger`
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_0,
   :rows_0,
@@ -1903,7 +1706,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_1,
   :rows_1,
@@ -1912,7 +1715,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_2,
   :rows_2,
@@ -1921,7 +1724,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_3,
   :rows_3,
@@ -1930,7 +1733,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   1,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1942,7 +1745,7 @@ GROUP BY
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   2,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1950,53 +1753,11 @@ SELECT
   MAX(newest)
 FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_2`
 GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  3,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_3`
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  4,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_4`
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  5,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM `groundwork`.`analytics`.`iterable__events__gw_w_census_5`
-GROUP BY
   stretch;
 
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_1`;
 
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_2`;
-
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_3`;
-
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_4`;
-
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_census_5`;
 
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_campaigns_changes`;
 
@@ -2005,10 +1766,6 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_users_chan
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_channels_changes`;
 
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_ids`;
-
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_arrivals`;
-
-DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_details`;
 
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`iterable__events__gw_w_rows`;
 
@@ -2019,14 +1776,13 @@ WITH compared AS (
   SELECT
     h.*,
     LAG(email_list_ids) OVER (
-      PARTITION BY unique_user_key, source_relation
+      PARTITION BY `unique_user_key`, `source_relation`
       ORDER BY updated_at, _fivetran_synced, email_list_ids
     ) AS lists_before,
     ROW_NUMBER() OVER (
-      PARTITION BY unique_user_key, source_relation
+      PARTITION BY `unique_user_key`, `source_relation`
       ORDER BY updated_at, _fivetran_synced, email_list_ids
-    ) AS gw_place,
-    COUNT(email_list_ids) OVER (PARTITION BY unique_user_key, source_relation) AS versions_with_lists
+    ) AS gw_place
   FROM `groundwork`.`analytics`.`stg_iterable__user_history` AS h
 )
 SELECT
@@ -2046,80 +1802,84 @@ SELECT
   l.list_type,
   l.created_at AS list_created_at
 FROM (
-  /* an array may repeat a list; DISTINCT would fail on a passthrough column of a type such as JSON */
   SELECT
-    a.*,
-    ROW_NUMBER() OVER (
-      PARTITION BY unique_user_key, source_relation, gw_place, gw_list_id
-      ORDER BY gw_place
-    ) AS gw_repeat
+    *
   FROM (
+    /* DISTINCT would fail on a column of a type such as JSON */
     SELECT
-      r.*,
-      explode(transform(split(regexp_replace(COALESCE(r.`gw_lists`, ''), '[\\[\\]"\\s]', ''), ','), gw_item -> CAST(NULLIF(NULLIF(gw_item, ''), 'null') AS BIGINT))) AS `gw_list_id`
+      a.*,
+      ROW_NUMBER() OVER (
+        PARTITION BY a.`unique_user_key`, a.`source_relation`, a.`gw_place`, a.`gw_list_id`
+        ORDER BY a.`gw_list_id`
+      ) AS gw_repeat
     FROM (
       SELECT
-        v.source_relation,
-        v.unique_user_key,
-        v._fivetran_user_id,
-        v.user_id,
-        v.email,
-        v.first_name,
-        v.last_name,
-        v.signup_date,
-        v.signup_source,
-        v.updated_at,
-        v.is_current,
-        v.gw_place,
-        COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+        r.*,
+        explode(transform(split(regexp_replace(COALESCE(r.`gw_lists`, ''), '[\\[\\]"\\s]', ''), ','), gw_item -> CAST(NULLIF(NULLIF(gw_item, ''), 'null') AS BIGINT))) AS `gw_list_id`
       FROM (
         SELECT
-          c.*,
-          gw_place = MAX(gw_place) OVER (PARTITION BY unique_user_key, source_relation) AS is_current
-        FROM compared AS c
+          v.source_relation,
+          v.unique_user_key,
+          v._fivetran_user_id,
+          v.user_id,
+          v.email,
+          v.first_name,
+          v.last_name,
+          v.signup_date,
+          v.signup_source,
+          v.updated_at,
+          v.is_current,
+          v.gw_place,
+          COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+        FROM (
+          SELECT
+            c.*,
+            gw_place = MAX(gw_place) OVER (PARTITION BY `unique_user_key`, `source_relation`) AS is_current
+          FROM compared AS c
+          WHERE
+            gw_place = 1
+            OR (
+              NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
+            )
+        ) AS v
+        LEFT JOIN (
+          SELECT
+            source_relation,
+            _fivetran_user_id,
+            '[' || CASE
+              WHEN COUNT(CAST(CAST(list_id AS BIGINT) AS STRING)) > 0
+              THEN array_join(
+                transform(
+                  array_sort(
+                    collect_list(
+                      struct(
+                        isnull(CAST(list_id AS BIGINT)),
+                        CAST(list_id AS BIGINT),
+                        CAST(CAST(list_id AS BIGINT) AS STRING) AS gw_text
+                      )
+                    )
+                  ),
+                  gw_row -> gw_row.gw_text
+                ),
+                ','
+              )
+            END || ']' AS email_list_ids
+          FROM `groundwork`.`analytics`.`stg_iterable__list_user`
+          GROUP BY
+            source_relation,
+            _fivetran_user_id
+        ) AS t
+          ON t._fivetran_user_id = v._fivetran_user_id
+          AND t.source_relation = v.source_relation
         /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
         WHERE
-          (
-            NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
-          )
-          OR (
-            versions_with_lists = 0 AND gw_place = 1
-          )
-      ) AS v
-      LEFT JOIN (
-        SELECT
-          source_relation,
-          _fivetran_user_id,
-          '[' || CASE
-            WHEN COUNT(CAST(CAST(list_id AS BIGINT) AS STRING)) > 0
-            THEN array_join(
-              transform(
-                array_sort(
-                  collect_list(
-                    struct(
-                      isnull(CAST(list_id AS BIGINT)),
-                      CAST(list_id AS BIGINT),
-                      CAST(CAST(list_id AS BIGINT) AS STRING) AS gw_text
-                    )
-                  )
-                ),
-                gw_row -> gw_row.gw_text
-              ),
-              ','
-            )
-          END || ']' AS email_list_ids
-        FROM `groundwork`.`analytics`.`stg_iterable__list_user`
-        GROUP BY
-          source_relation,
-          _fivetran_user_id
-      ) AS t
-        ON t._fivetran_user_id = v._fivetran_user_id
-        AND t.source_relation = v.source_relation
-    ) AS r
-  ) AS a
+          NOT v.email_list_ids IS NULL OR v.is_current
+      ) AS r
+    ) AS a
+  ) AS gw_numbered
+  WHERE
+    gw_repeat <= 1
 ) AS i
 LEFT JOIN `groundwork`.`analytics`.`stg_iterable__list` AS l
   ON CAST(l.list_id AS BIGINT) = i.gw_list_id
-  AND l.source_relation = i.source_relation
-WHERE
-  i.gw_repeat <= 1;
+  AND l.source_relation = i.source_relation;

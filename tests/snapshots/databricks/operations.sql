@@ -14,7 +14,7 @@ GRANT USE CATALOG ON CATALOG `groundwork` TO `developers`;
 
 GRANT USE SCHEMA ON SCHEMA `groundwork`.`raw` TO `developers`;
 
-GRANT CREATE TABLE ON SCHEMA `groundwork`.`raw` TO `developers`;
+GRANT CREATE TABLE, CREATE VOLUME ON SCHEMA `groundwork`.`raw` TO `developers`;
 
 GRANT SELECT, MODIFY ON TABLE `groundwork`.`raw`.`events` TO `developers`;
 

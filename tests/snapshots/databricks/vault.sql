@@ -17,32 +17,35 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`hub_customer__gw_w_census_1`;
 
 CREATE TABLE `groundwork`.`analytics`.`hub_customer__gw_w_census_1` USING delta AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > 0 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hash(xxhash64(isnull(m.micros), m.micros, isnull(m.row_count), m.row_count, isnull(m.checksum), m.checksum)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    unix_micros(MIN(r.moment)) AS oldest,
+    unix_micros(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      unix_micros(`ldts`) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(hash(xxhash64(isnull(`customer_id`), `customer_id`))) AS BIGINT) AS checksum
+      unix_micros(`ldts`) - (
+        unix_micros(`ldts`) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE WHEN `ldts` > timestamp_micros(0) THEN 1 ELSE 0 END AS is_new,
+      `ldts` AS moment,
+      hash(xxhash64(isnull(`customer_id`), `customer_id`, isnull(`ldts`), `ldts`)) AS checksum
     FROM `groundwork`.`analytics`.`stg_customer`
-    GROUP BY
-      `ldts`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives undated_1
 SELECT
@@ -186,32 +189,35 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_census_1`;
 
 CREATE TABLE `groundwork`.`analytics`.`sat_customer__gw_w_census_1` USING delta AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hash(xxhash64(isnull(m.micros), m.micros, isnull(m.row_count), m.row_count, isnull(m.checksum), m.checksum)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    unix_micros(MIN(r.moment)) AS oldest,
+    unix_micros(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      unix_micros(`ldts`) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(hash(xxhash64(isnull(`customer_id`), `customer_id`))) AS BIGINT) AS checksum
+      unix_micros(`ldts`) - (
+        unix_micros(`ldts`) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE WHEN `ldts` > timestamp_micros(:mark_1) THEN 1 ELSE 0 END AS is_new,
+      `ldts` AS moment,
+      hash(xxhash64(isnull(`customer_id`), `customer_id`, isnull(`ldts`), `ldts`)) AS checksum
     FROM `groundwork`.`analytics`.`stg_customer`
-    GROUP BY
-      `ldts`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -299,6 +305,8 @@ FROM (
   WHERE
     LENGTH(`hk_customer`) <> 32
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -383,6 +391,8 @@ FROM (
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -426,6 +436,8 @@ FROM (
   HAVING
     COUNT(*) > 0 AND COUNT(h.`hk_customer`) = 0
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -448,6 +460,8 @@ FROM (
   WHERE
     LENGTH(`hd_customer`) <> 32
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -541,6 +555,8 @@ FROM (
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -564,7 +580,11 @@ WHERE
           AND s.`ldts` <= timestamp_micros(:high_1)
           AND (
             :late_1 > 3000
-            OR unix_micros(s.`ldts`) - unix_micros(s.`ldts`) % 3600000000 IN (:stretches_1)
+            OR (
+              unix_micros(s.`ldts`) - (
+                unix_micros(s.`ldts`) % 3600000000 + 3600000000
+              ) % 3600000000
+            ) IN (:stretches_1)
           )
         )
       )
@@ -588,6 +608,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -608,6 +630,34 @@ WHERE
       (a.`hk_customer` = t.`hk_customer`)
   );
 
+-- when adopting, changed_1
+DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_near`;
+
+-- when adopting, changed_1
+CREATE TABLE `groundwork`.`analytics`.`sat_customer__gw_w_near` USING delta AS
+/* from the last stored row before a key's first arrival, so that a long history is not sorted */
+SELECT
+  t.*
+FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+JOIN (
+  SELECT
+    t.`hk_customer`,
+    COALESCE(MAX(CASE WHEN t.`ldts` < a.`ldts` THEN t.`ldts` END), MIN(t.`ldts`)) AS `ldts`
+  FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+  JOIN (
+    SELECT
+      `hk_customer`,
+      MIN(`ldts`) AS `ldts`
+    FROM `groundwork`.`analytics`.`sat_customer__gw_w_arrivals`
+    GROUP BY
+      `hk_customer`
+  ) AS a
+    ON (a.`hk_customer` = t.`hk_customer`)
+  GROUP BY
+    t.`hk_customer`
+) AS a
+  ON (a.`hk_customer` = t.`hk_customer`) AND t.`ldts` >= a.`ldts`;
+
 -- when adopting, changed_1; gives clashes
 SELECT
   COUNT(*)
@@ -615,7 +665,7 @@ FROM (
   SELECT
     a.`hk_customer`, a.`ldts`
   FROM `groundwork`.`analytics`.`sat_customer__gw_w_arrivals` AS a
-  JOIN `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+  JOIN `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
     ON (a.`hk_customer` = t.`hk_customer`) AND (a.`ldts` = t.`ldts`)
   WHERE
     NOT (
@@ -641,6 +691,8 @@ FROM (
       AND (a.`name` IS DISTINCT FROM t.`name` AND t.`name` IS NOT NULL OR a.`vip` IS DISTINCT FROM t.`vip` AND t.`vip` IS NOT NULL)
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -664,7 +716,7 @@ FROM (
       NOT EXISTS(
         SELECT
           1
-        FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+        FROM `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
         WHERE
           (a.`hk_customer` = t.`hk_customer`) AND (a.`ldts` = t.`ldts`)
       )
@@ -672,7 +724,7 @@ FROM (
     SELECT
       t.`hk_customer`, t.`hd_customer`, NULL AS `rsrc`, t.`ldts`, NULL AS `name`, NULL AS `vip`,
       0 AS gw_new
-    FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+    FROM `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
   ) AS r
 ) AS r
 WHERE
@@ -748,6 +800,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -791,7 +845,19 @@ FROM (
         NOT EXISTS(
           SELECT
             1
-          FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+          FROM (
+            SELECT
+              *
+            FROM `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
+            WHERE
+              EXISTS(
+                SELECT
+                  1
+                FROM `groundwork`.`analytics`.`sat_customer__gw_w_late` AS l
+                WHERE
+                  (l.`hk_customer` = t.`hk_customer`)
+              )
+          ) AS t
           WHERE
             (a.`hk_customer` = t.`hk_customer`) AND (a.`ldts` = t.`ldts`)
         )
@@ -799,7 +865,19 @@ FROM (
       SELECT
         t.`hk_customer`, t.`hd_customer`, NULL AS `rsrc`, t.`ldts`, NULL AS `name`, NULL AS `vip`,
         0 AS gw_new
-      FROM `groundwork`.`analytics`.`sat_customer__gw_w_known` AS t
+      FROM (
+        SELECT
+          *
+        FROM `groundwork`.`analytics`.`sat_customer__gw_w_near` AS t
+        WHERE
+          EXISTS(
+            SELECT
+              1
+            FROM `groundwork`.`analytics`.`sat_customer__gw_w_late` AS l
+            WHERE
+              (l.`hk_customer` = t.`hk_customer`)
+          )
+      ) AS t
     ) AS r
   ) AS r
   WHERE
@@ -865,6 +943,8 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_census_1`;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_arrivals`;
 
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_known`;
+
+DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_near`;
 
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`sat_customer__gw_w_changes`;
 

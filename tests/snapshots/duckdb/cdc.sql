@@ -13,13 +13,6 @@ SELECT
     WHEN CAST(error(('The key field ''id'' is missing or NULL in the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || '. Give ''pk_fields'' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.')) AS BOOLEAN)
     THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN regexp_full_match(t."kf_id_a56145", '-?[0-9]+') THEN TRY_CAST(t."kf_id_a56145" AS BIGINT) END, CAST(error(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS BIGINT)) END AS BIGINT)
   END AS "kf_id_a56145",
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(error(('The ''op'' of the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || ' is none that Debezium sends. Remove it from the landing table.')) AS TEXT)
-  END AS op,
   t."mark",
   t."ends_by_tombstone",
   t."source_time",
@@ -29,6 +22,15 @@ SELECT
   t."kafka_offset",
   t."row_id",
   t."loaded_at",
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(error(('The ''op'' of the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || ' is none that Debezium sends. Remove it from the landing table.')) AS TEXT)
+  END AS op,
   t."f_name_82a353",
   t."f_balance_5751e0"
 FROM (
@@ -40,8 +42,8 @@ FROM (
         THEN text_7
         WHEN op = 'x'
         THEN COALESCE(
-          json_extract_string(metadata, '/key/id'),
-          json_extract_string(metadata, '/key/payload/id')
+          json_extract_string(metadata, '$.key.id'),
+          json_extract_string(metadata, '$.key.payload.id')
         )
       END
     ) AS "kf_id_a56145",
@@ -49,18 +51,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(text_2, create_ms, text_3) AS BIGINT) * 1000,
       epoch_us(CAST(loaded_at AS TIMESTAMP))
     ) AS source_time,
     CASE
@@ -69,31 +71,31 @@ FROM (
         WHEN NOT text_5 IS NULL
         THEN CAST(text_5 AS BIGINT)
         ELSE CAST(NULLIF(
-          SPLIT_PART(SPLIT_PART(json_extract_string(body, '/source/sequence'), ',', 2), '"', 2),
+          SPLIT_PART(SPLIT_PART(json_extract_string(body, '$.source.sequence'), ',', 2), '"', 2),
           ''
         ) AS BIGINT)
       END
-      WHEN NOT json_extract_string(body, '/source/connector') IN ('mysql', 'sqlserver', 'oracle')
-      OR json_extract_string(body, '/source/connector') IS NULL
+      WHEN NOT json_extract_string(body, '$.source.connector') IN ('mysql', 'sqlserver', 'oracle')
+      OR json_extract_string(body, '$.source.connector') IS NULL
       THEN CASE
         WHEN NOT text_5 IS NULL
         THEN CAST(text_5 AS BIGINT)
         ELSE CAST(NULLIF(
-          SPLIT_PART(SPLIT_PART(json_extract_string(body, '/source/sequence'), ',', 2), '"', 2),
+          SPLIT_PART(SPLIT_PART(json_extract_string(body, '$.source.sequence'), ',', 2), '"', 2),
           ''
         ) AS BIGINT)
       END
-      WHEN CAST(error(('The source_engine is ''postgresql'', but the event of ''events'' with rolling_row_id ' || CAST(row_id AS TEXT) || ' comes from the connector ''' || json_extract_string(body, '/source/connector') || '''. Give that as source_engine.')) AS BOOLEAN)
+      WHEN CAST(error(('The source_engine is ''postgresql'', but the event of ''events'' with rolling_row_id ' || CAST(row_id AS TEXT) || ' comes from the connector ''' || json_extract_string(body, '$.source.connector') || '''. Give that as source_engine.')) AS BOOLEAN)
       THEN CASE
         WHEN NOT text_5 IS NULL
         THEN CAST(text_5 AS BIGINT)
         ELSE CAST(NULLIF(
-          SPLIT_PART(SPLIT_PART(json_extract_string(body, '/source/sequence'), ',', 2), '"', 2),
+          SPLIT_PART(SPLIT_PART(json_extract_string(body, '$.source.sequence'), ',', 2), '"', 2),
           ''
         ) AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS BIGINT) AS sent_time,
     CASE WHEN NOT offset_text IS NULL THEN COALESCE(CAST(partition_text AS INT), 0) END AS kafka_partition,
     CAST(offset_text AS BIGINT) AS kafka_offset,
     row_id,
@@ -111,13 +113,13 @@ FROM (
       THEN text_9
       ELSE COALESCE(
         text_9 || '@' || CASE
-          WHEN COALESCE((json_type(body, '/after/balance') IN ('BIGINT', 'UBIGINT', 'DOUBLE')), FALSE)
-          OR COALESCE((json_type(body, '/before/balance') IN ('BIGINT', 'UBIGINT', 'DOUBLE')), FALSE)
+          WHEN COALESCE((json_type(body, '$.after.balance') IN ('BIGINT', 'UBIGINT', 'DOUBLE')), FALSE)
+          OR COALESCE((json_type(body, '$.before.balance') IN ('BIGINT', 'UBIGINT', 'DOUBLE')), FALSE)
           THEN 'n'
           WHEN described IS NULL
           THEN NULL
-          WHEN json_extract_string(list_extract(json_extract(described, '$[*]'), list_position(json_extract_string(described, '$[*].field'), 'balance')), '/type') = 'bytes'
-          THEN json_extract_string(list_extract(json_extract(described, '$[*]'), list_position(json_extract_string(described, '$[*].field'), 'balance')), '/parameters/scale')
+          WHEN json_extract_string(list_extract(json_extract(described, '$[*]'), list_position(json_extract_string(described, '$[*].field'), 'balance')), '$.type') = 'bytes'
+          THEN json_extract_string(list_extract(json_extract(described, '$[*]'), list_position(json_extract_string(described, '$[*].field'), 'balance')), '$.parameters.scale')
           ELSE 'n'
         END,
         text_9
@@ -132,15 +134,15 @@ FROM (
     FROM (
       SELECT
         r.*,
-        json_extract_string(metadata, ['/partition', '/offset', '/CreateTime']) AS "metadata_parts"
+        json_extract_string(metadata, ['$.partition', '$.offset', '$.CreateTime']) AS "metadata_parts"
       FROM (
         SELECT
           r.*,
           "body_parts"[1] AS "op",
-          "body_parts"[2] AS "handled_ms",
-          "body_parts"[3] AS "source_us",
-          "body_parts"[4] AS "source_ms",
-          "body_parts"[5] AS "snapshot_mark",
+          "body_parts"[2] AS "text_1",
+          "body_parts"[3] AS "text_2",
+          "body_parts"[4] AS "text_3",
+          "body_parts"[5] AS "text_4",
           "body_parts"[6] AS "text_5",
           "body_parts"[7] AS "text_6",
           "body_parts"[8] AS "text_7",
@@ -149,7 +151,7 @@ FROM (
         FROM (
           SELECT
             r.*,
-            json_extract_string(body, ['/op', '/ts_ms', '/source/ts_us', '/source/ts_ms', '/source/snapshot', '/source/lsn', '/after/id', '/before/id', '/after/name', '/after/balance']) AS "body_parts"
+            json_extract_string(body, ['$.op', '$.source.ts_us', '$.source.ts_ms', '$.ts_ms', '$.source.snapshot', '$.source.lsn', '$.after.id', '$.before.id', '$.after.name', '$.after.balance']) AS "body_parts"
           FROM (
             SELECT
               row_id,
@@ -162,26 +164,26 @@ FROM (
                 THEN content
                 WHEN is_empty
                 THEN json_object('op', 'x')
-                ELSE json_object('after', content, 'source', json_object('ts_ms', json_extract_string(content, '/__source_ts_ms'), 'ts_us', json_extract_string(content, '/__source_ts_us'), 'snapshot', COALESCE(json_extract_string(content, '/__snapshot'), json_extract_string(content, '/__source_snapshot')), 'lsn', COALESCE(json_extract_string(content, '/__lsn'), json_extract_string(content, '/__source_lsn')), 'sequence', COALESCE(json_extract_string(content, '/__sequence'), json_extract_string(content, '/__source_sequence'))), 'op', CASE WHEN LOWER(json_extract_string(content, '/__deleted')) = 'true' THEN 'd' ELSE COALESCE(json_extract_string(content, '/__op'), 'u') END, 'ts_ms', json_extract_string(content, '/__ts_ms'))
+                ELSE json_object('after', content, 'source', json_object('ts_ms', json_extract_string(content, '$.__source_ts_ms'), 'ts_us', json_extract_string(content, '$.__source_ts_us'), 'snapshot', COALESCE(json_extract_string(content, '$.__snapshot'), json_extract_string(content, '$.__source_snapshot')), 'lsn', COALESCE(json_extract_string(content, '$.__lsn'), json_extract_string(content, '$.__source_lsn')), 'sequence', COALESCE(json_extract_string(content, '$.__sequence'), json_extract_string(content, '$.__source_sequence'))), 'op', CASE WHEN LOWER(json_extract_string(content, '$.__deleted')) = 'true' THEN 'd' ELSE COALESCE(json_extract_string(content, '$.__op'), 'u') END, 'ts_ms', json_extract_string(content, '$.__ts_ms'))
               END AS body,
               CASE
                 WHEN is_bare
                 THEN NULL
                 WHEN is_wrapped
                 THEN json_extract(document, '/schema/fields/0/fields')
-                ELSE json_extract(document, '/schema/fields')
+                ELSE json_extract(document, '$.schema.fields')
               END AS described,
               CASE
                 WHEN is_bare OR is_wrapped OR is_empty
                 THEN FALSE
-                ELSE json_extract_string(content, '/__deleted') IS NULL
+                ELSE json_extract_string(content, '$.__deleted') IS NULL
               END AS ends_by_tombstone /* unwrapping with no __deleted field leaves the tombstone as the only sign of a delete */
             FROM (
               SELECT
                 u.*,
                 CASE
                   WHEN NOT is_bare
-                  THEN CASE WHEN starts_with(content, '{"before":') THEN TRUE WHEN starts_with(content, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(content, '/op') IS NULL AND NOT json_extract_string(content, '/source/ts_ms') IS NULL) END
+                  THEN CASE WHEN starts_with(content, '{"before":') THEN TRUE WHEN starts_with(content, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(content, '$.op') IS NULL AND NOT json_extract_string(content, '$.source.ts_ms') IS NULL) END
                 END AS is_wrapped,
                 CASE
                   WHEN NOT is_bare
@@ -189,22 +191,29 @@ FROM (
                 END AS is_empty
               FROM (
                 SELECT
-                  b.*,
+                  row_id,
+                  loaded_at,
+                  metadata,
+                  document,
+                  is_bare,
                   CASE
                     WHEN is_bare
                     THEN NULL
-                    WHEN json_extract(document, '/payload') IS NULL
-                    OR json_extract(document, '/schema') IS NULL
+                    WHEN json_extract(document, '$.payload') IS NULL
+                    OR json_extract(document, '$.schema') IS NULL
                     THEN document
-                    WHEN NOT json_extract_string(document, '/id') IS NULL
+                    WHEN NOT json_extract_string(document, '$.id') IS NULL
                     THEN document
-                    ELSE json_extract(document, '/payload')
+                    ELSE json_extract(document, '$.payload')
                   END AS content
                 FROM (
                   SELECT
-                    l.*,
+                    row_id,
+                    loaded_at,
+                    metadata,
+                    document AS document,
                     COALESCE(
-                      CASE WHEN starts_with(document, '{"before":') THEN TRUE WHEN starts_with(document, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(document, '/op') IS NULL AND NOT json_extract_string(document, '/source/ts_ms') IS NULL) END,
+                      CASE WHEN starts_with(document, '{"before":') THEN TRUE WHEN starts_with(document, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(document, '$.op') IS NULL AND NOT json_extract_string(document, '$.source.ts_ms') IS NULL) END,
                       FALSE
                     ) AS is_bare
                   FROM (
@@ -318,32 +327,39 @@ CROSS JOIN (
 
 CREATE OR REPLACE TEMPORARY TABLE "gw_census_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    CAST(hash(hash(0, m.micros, m.row_count, m.checksum)) >> 33 AS INTEGER) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    epoch_us(MIN(r.moment)) AS oldest,
+    epoch_us(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      epoch_us("snowpipe_loaded_at") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(CAST(hash(hash(0, "rolling_row_id")) >> 33 AS INTEGER)) AS BIGINT) AS checksum
+      epoch_us("snowpipe_loaded_at") - (
+        epoch_us("snowpipe_loaded_at") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "snowpipe_loaded_at" > make_timestamp(CAST(:mark_1 AS BIGINT))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "snowpipe_loaded_at" AS moment,
+      CAST(hash(hash(0, "rolling_row_id", "snowpipe_loaded_at")) >> 33 AS INTEGER) AS checksum
     FROM "groundwork"."raw"."events"
-    GROUP BY
-      "snowpipe_loaded_at"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -416,13 +432,6 @@ SELECT
     WHEN CAST(error(('The key field ''id'' is missing or NULL in the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || '. Give ''pk_fields'' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.')) AS BOOLEAN)
     THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN regexp_full_match(t."kf_id_a56145", '-?[0-9]+') THEN TRY_CAST(t."kf_id_a56145" AS BIGINT) END, CAST(error(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS BIGINT)) END AS BIGINT)
   END AS "kf_id_a56145",
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(error(('The ''op'' of the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || ' is none that Debezium sends. Remove it from the landing table.')) AS TEXT)
-  END AS op,
   t."mark",
   t."ends_by_tombstone",
   t."source_time",
@@ -432,6 +441,15 @@ SELECT
   t."kafka_offset",
   t."row_id",
   t."loaded_at",
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(error(('The ''op'' of the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || ' is none that Debezium sends. Remove it from the landing table.')) AS TEXT)
+  END AS op,
   t."f_name_82a353",
   t."f_balance_5751e0"
 FROM (
@@ -443,8 +461,8 @@ FROM (
         THEN text_7
         WHEN op = 'x'
         THEN COALESCE(
-          json_extract_string(metadata, '/key/id'),
-          json_extract_string(metadata, '/key/payload/id')
+          json_extract_string(metadata, '$.key.id'),
+          json_extract_string(metadata, '$.key.payload.id')
         )
       END
     ) AS "kf_id_a56145",
@@ -452,18 +470,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(text_2, create_ms, text_3) AS BIGINT) * 1000,
       epoch_us(CAST(loaded_at AS TIMESTAMP))
     ) AS source_time,
     CASE
@@ -472,31 +490,31 @@ FROM (
         WHEN NOT text_5 IS NULL
         THEN CAST(text_5 AS BIGINT)
         ELSE CAST(NULLIF(
-          SPLIT_PART(SPLIT_PART(json_extract_string(body, '/source/sequence'), ',', 2), '"', 2),
+          SPLIT_PART(SPLIT_PART(json_extract_string(body, '$.source.sequence'), ',', 2), '"', 2),
           ''
         ) AS BIGINT)
       END
-      WHEN NOT json_extract_string(body, '/source/connector') IN ('mysql', 'sqlserver', 'oracle')
-      OR json_extract_string(body, '/source/connector') IS NULL
+      WHEN NOT json_extract_string(body, '$.source.connector') IN ('mysql', 'sqlserver', 'oracle')
+      OR json_extract_string(body, '$.source.connector') IS NULL
       THEN CASE
         WHEN NOT text_5 IS NULL
         THEN CAST(text_5 AS BIGINT)
         ELSE CAST(NULLIF(
-          SPLIT_PART(SPLIT_PART(json_extract_string(body, '/source/sequence'), ',', 2), '"', 2),
+          SPLIT_PART(SPLIT_PART(json_extract_string(body, '$.source.sequence'), ',', 2), '"', 2),
           ''
         ) AS BIGINT)
       END
-      WHEN CAST(error(('The source_engine is ''postgresql'', but the event of ''events'' with rolling_row_id ' || CAST(row_id AS TEXT) || ' comes from the connector ''' || json_extract_string(body, '/source/connector') || '''. Give that as source_engine.')) AS BOOLEAN)
+      WHEN CAST(error(('The source_engine is ''postgresql'', but the event of ''events'' with rolling_row_id ' || CAST(row_id AS TEXT) || ' comes from the connector ''' || json_extract_string(body, '$.source.connector') || '''. Give that as source_engine.')) AS BOOLEAN)
       THEN CASE
         WHEN NOT text_5 IS NULL
         THEN CAST(text_5 AS BIGINT)
         ELSE CAST(NULLIF(
-          SPLIT_PART(SPLIT_PART(json_extract_string(body, '/source/sequence'), ',', 2), '"', 2),
+          SPLIT_PART(SPLIT_PART(json_extract_string(body, '$.source.sequence'), ',', 2), '"', 2),
           ''
         ) AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS BIGINT) AS sent_time,
     CASE WHEN NOT offset_text IS NULL THEN COALESCE(CAST(partition_text AS INT), 0) END AS kafka_partition,
     CAST(offset_text AS BIGINT) AS kafka_offset,
     row_id,
@@ -514,13 +532,13 @@ FROM (
       THEN text_9
       ELSE COALESCE(
         text_9 || '@' || CASE
-          WHEN COALESCE((json_type(body, '/after/balance') IN ('BIGINT', 'UBIGINT', 'DOUBLE')), FALSE)
-          OR COALESCE((json_type(body, '/before/balance') IN ('BIGINT', 'UBIGINT', 'DOUBLE')), FALSE)
+          WHEN COALESCE((json_type(body, '$.after.balance') IN ('BIGINT', 'UBIGINT', 'DOUBLE')), FALSE)
+          OR COALESCE((json_type(body, '$.before.balance') IN ('BIGINT', 'UBIGINT', 'DOUBLE')), FALSE)
           THEN 'n'
           WHEN described IS NULL
           THEN NULL
-          WHEN json_extract_string(list_extract(json_extract(described, '$[*]'), list_position(json_extract_string(described, '$[*].field'), 'balance')), '/type') = 'bytes'
-          THEN json_extract_string(list_extract(json_extract(described, '$[*]'), list_position(json_extract_string(described, '$[*].field'), 'balance')), '/parameters/scale')
+          WHEN json_extract_string(list_extract(json_extract(described, '$[*]'), list_position(json_extract_string(described, '$[*].field'), 'balance')), '$.type') = 'bytes'
+          THEN json_extract_string(list_extract(json_extract(described, '$[*]'), list_position(json_extract_string(described, '$[*].field'), 'balance')), '$.parameters.scale')
           ELSE 'n'
         END,
         text_9
@@ -535,15 +553,15 @@ FROM (
     FROM (
       SELECT
         r.*,
-        json_extract_string(metadata, ['/partition', '/offset', '/CreateTime']) AS "metadata_parts"
+        json_extract_string(metadata, ['$.partition', '$.offset', '$.CreateTime']) AS "metadata_parts"
       FROM (
         SELECT
           r.*,
           "body_parts"[1] AS "op",
-          "body_parts"[2] AS "handled_ms",
-          "body_parts"[3] AS "source_us",
-          "body_parts"[4] AS "source_ms",
-          "body_parts"[5] AS "snapshot_mark",
+          "body_parts"[2] AS "text_1",
+          "body_parts"[3] AS "text_2",
+          "body_parts"[4] AS "text_3",
+          "body_parts"[5] AS "text_4",
           "body_parts"[6] AS "text_5",
           "body_parts"[7] AS "text_6",
           "body_parts"[8] AS "text_7",
@@ -552,7 +570,7 @@ FROM (
         FROM (
           SELECT
             r.*,
-            json_extract_string(body, ['/op', '/ts_ms', '/source/ts_us', '/source/ts_ms', '/source/snapshot', '/source/lsn', '/after/id', '/before/id', '/after/name', '/after/balance']) AS "body_parts"
+            json_extract_string(body, ['$.op', '$.source.ts_us', '$.source.ts_ms', '$.ts_ms', '$.source.snapshot', '$.source.lsn', '$.after.id', '$.before.id', '$.after.name', '$.after.balance']) AS "body_parts"
           FROM (
             SELECT
               row_id,
@@ -565,26 +583,26 @@ FROM (
                 THEN content
                 WHEN is_empty
                 THEN json_object('op', 'x')
-                ELSE json_object('after', content, 'source', json_object('ts_ms', json_extract_string(content, '/__source_ts_ms'), 'ts_us', json_extract_string(content, '/__source_ts_us'), 'snapshot', COALESCE(json_extract_string(content, '/__snapshot'), json_extract_string(content, '/__source_snapshot')), 'lsn', COALESCE(json_extract_string(content, '/__lsn'), json_extract_string(content, '/__source_lsn')), 'sequence', COALESCE(json_extract_string(content, '/__sequence'), json_extract_string(content, '/__source_sequence'))), 'op', CASE WHEN LOWER(json_extract_string(content, '/__deleted')) = 'true' THEN 'd' ELSE COALESCE(json_extract_string(content, '/__op'), 'u') END, 'ts_ms', json_extract_string(content, '/__ts_ms'))
+                ELSE json_object('after', content, 'source', json_object('ts_ms', json_extract_string(content, '$.__source_ts_ms'), 'ts_us', json_extract_string(content, '$.__source_ts_us'), 'snapshot', COALESCE(json_extract_string(content, '$.__snapshot'), json_extract_string(content, '$.__source_snapshot')), 'lsn', COALESCE(json_extract_string(content, '$.__lsn'), json_extract_string(content, '$.__source_lsn')), 'sequence', COALESCE(json_extract_string(content, '$.__sequence'), json_extract_string(content, '$.__source_sequence'))), 'op', CASE WHEN LOWER(json_extract_string(content, '$.__deleted')) = 'true' THEN 'd' ELSE COALESCE(json_extract_string(content, '$.__op'), 'u') END, 'ts_ms', json_extract_string(content, '$.__ts_ms'))
               END AS body,
               CASE
                 WHEN is_bare
                 THEN NULL
                 WHEN is_wrapped
                 THEN json_extract(document, '/schema/fields/0/fields')
-                ELSE json_extract(document, '/schema/fields')
+                ELSE json_extract(document, '$.schema.fields')
               END AS described,
               CASE
                 WHEN is_bare OR is_wrapped OR is_empty
                 THEN FALSE
-                ELSE json_extract_string(content, '/__deleted') IS NULL
+                ELSE json_extract_string(content, '$.__deleted') IS NULL
               END AS ends_by_tombstone /* unwrapping with no __deleted field leaves the tombstone as the only sign of a delete */
             FROM (
               SELECT
                 u.*,
                 CASE
                   WHEN NOT is_bare
-                  THEN CASE WHEN starts_with(content, '{"before":') THEN TRUE WHEN starts_with(content, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(content, '/op') IS NULL AND NOT json_extract_string(content, '/source/ts_ms') IS NULL) END
+                  THEN CASE WHEN starts_with(content, '{"before":') THEN TRUE WHEN starts_with(content, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(content, '$.op') IS NULL AND NOT json_extract_string(content, '$.source.ts_ms') IS NULL) END
                 END AS is_wrapped,
                 CASE
                   WHEN NOT is_bare
@@ -592,22 +610,29 @@ FROM (
                 END AS is_empty
               FROM (
                 SELECT
-                  b.*,
+                  row_id,
+                  loaded_at,
+                  metadata,
+                  document,
+                  is_bare,
                   CASE
                     WHEN is_bare
                     THEN NULL
-                    WHEN json_extract(document, '/payload') IS NULL
-                    OR json_extract(document, '/schema') IS NULL
+                    WHEN json_extract(document, '$.payload') IS NULL
+                    OR json_extract(document, '$.schema') IS NULL
                     THEN document
-                    WHEN NOT json_extract_string(document, '/id') IS NULL
+                    WHEN NOT json_extract_string(document, '$.id') IS NULL
                     THEN document
-                    ELSE json_extract(document, '/payload')
+                    ELSE json_extract(document, '$.payload')
                   END AS content
                 FROM (
                   SELECT
-                    l.*,
+                    row_id,
+                    loaded_at,
+                    metadata,
+                    document AS document,
                     COALESCE(
-                      CASE WHEN starts_with(document, '{"before":') THEN TRUE WHEN starts_with(document, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(document, '/op') IS NULL AND NOT json_extract_string(document, '/source/ts_ms') IS NULL) END,
+                      CASE WHEN starts_with(document, '{"before":') THEN TRUE WHEN starts_with(document, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(document, '$.op') IS NULL AND NOT json_extract_string(document, '$.source.ts_ms') IS NULL) END,
                       FALSE
                     ) AS is_bare
                   FROM (
@@ -631,7 +656,11 @@ FROM (
                                 AND l."snowpipe_loaded_at" <= make_timestamp(CAST(:high_1 AS BIGINT))
                                 AND (
                                   :late_1 > 3000
-                                  OR epoch_us(l."snowpipe_loaded_at") - epoch_us(l."snowpipe_loaded_at") % 3600000000 IN (:stretches_1)
+                                  OR (
+                                    epoch_us(l."snowpipe_loaded_at") - (
+                                      epoch_us(l."snowpipe_loaded_at") % 3600000000 + 3600000000
+                                    ) % 3600000000
+                                  ) IN (:stretches_1)
                                 )
                               )
                             )
@@ -664,7 +693,11 @@ FROM (
                                     AND j."snowpipe_loaded_at" <= make_timestamp(CAST(:high_1 AS BIGINT))
                                     AND (
                                       :late_1 > 3000
-                                      OR epoch_us(j."snowpipe_loaded_at") - epoch_us(j."snowpipe_loaded_at") % 3600000000 IN (:stretches_1)
+                                      OR (
+                                        epoch_us(j."snowpipe_loaded_at") - (
+                                          epoch_us(j."snowpipe_loaded_at") % 3600000000 + 3600000000
+                                        ) % 3600000000
+                                      ) IN (:stretches_1)
                                     )
                                   )
                                 )
@@ -699,7 +732,6 @@ WHERE
 -- when adopting, changed_1
 INSERT INTO "groundwork"."analytics"."customers__gw_journal_v1" (
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -709,12 +741,12 @@ INSERT INTO "groundwork"."analytics"."customers__gw_journal_v1" (
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 )
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -724,6 +756,7 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM "gw_arrivals" AS r;
@@ -731,7 +764,6 @@ FROM "gw_arrivals" AS r;
 -- when adopting
 INSERT INTO "groundwork"."analytics"."customers__gw_journal_v1" (
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -741,12 +773,12 @@ INSERT INTO "groundwork"."analytics"."customers__gw_journal_v1" (
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 )
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -756,6 +788,7 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM (
@@ -874,14 +907,14 @@ FROM (
   ) AS r
 ) AS r;
 
--- when adopting, changed_1
+-- when adopting
 CREATE OR REPLACE TEMPORARY TABLE "gw_sample" AS
 SELECT
   row_text,
   STRPOS(s.row_text, '"name":') > 0 OR STRPOS(s.row_text, '"balance":') > 0 AS has_a_field
 FROM (
   SELECT
-    json_extract_string(body, '/after') AS row_text
+    json_extract_string(body, '$.after') AS row_text
   FROM (
     SELECT
       row_id,
@@ -894,26 +927,26 @@ FROM (
         THEN content
         WHEN is_empty
         THEN json_object('op', 'x')
-        ELSE json_object('after', content, 'source', json_object('ts_ms', json_extract_string(content, '/__source_ts_ms'), 'ts_us', json_extract_string(content, '/__source_ts_us'), 'snapshot', COALESCE(json_extract_string(content, '/__snapshot'), json_extract_string(content, '/__source_snapshot')), 'lsn', COALESCE(json_extract_string(content, '/__lsn'), json_extract_string(content, '/__source_lsn')), 'sequence', COALESCE(json_extract_string(content, '/__sequence'), json_extract_string(content, '/__source_sequence'))), 'op', CASE WHEN LOWER(json_extract_string(content, '/__deleted')) = 'true' THEN 'd' ELSE COALESCE(json_extract_string(content, '/__op'), 'u') END, 'ts_ms', json_extract_string(content, '/__ts_ms'))
+        ELSE json_object('after', content, 'source', json_object('ts_ms', json_extract_string(content, '$.__source_ts_ms'), 'ts_us', json_extract_string(content, '$.__source_ts_us'), 'snapshot', COALESCE(json_extract_string(content, '$.__snapshot'), json_extract_string(content, '$.__source_snapshot')), 'lsn', COALESCE(json_extract_string(content, '$.__lsn'), json_extract_string(content, '$.__source_lsn')), 'sequence', COALESCE(json_extract_string(content, '$.__sequence'), json_extract_string(content, '$.__source_sequence'))), 'op', CASE WHEN LOWER(json_extract_string(content, '$.__deleted')) = 'true' THEN 'd' ELSE COALESCE(json_extract_string(content, '$.__op'), 'u') END, 'ts_ms', json_extract_string(content, '$.__ts_ms'))
       END AS body,
       CASE
         WHEN is_bare
         THEN NULL
         WHEN is_wrapped
         THEN json_extract(document, '/schema/fields/0/fields')
-        ELSE json_extract(document, '/schema/fields')
+        ELSE json_extract(document, '$.schema.fields')
       END AS described,
       CASE
         WHEN is_bare OR is_wrapped OR is_empty
         THEN FALSE
-        ELSE json_extract_string(content, '/__deleted') IS NULL
+        ELSE json_extract_string(content, '$.__deleted') IS NULL
       END AS ends_by_tombstone /* unwrapping with no __deleted field leaves the tombstone as the only sign of a delete */
     FROM (
       SELECT
         u.*,
         CASE
           WHEN NOT is_bare
-          THEN CASE WHEN starts_with(content, '{"before":') THEN TRUE WHEN starts_with(content, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(content, '/op') IS NULL AND NOT json_extract_string(content, '/source/ts_ms') IS NULL) END
+          THEN CASE WHEN starts_with(content, '{"before":') THEN TRUE WHEN starts_with(content, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(content, '$.op') IS NULL AND NOT json_extract_string(content, '$.source.ts_ms') IS NULL) END
         END AS is_wrapped,
         CASE
           WHEN NOT is_bare
@@ -921,22 +954,29 @@ FROM (
         END AS is_empty
       FROM (
         SELECT
-          b.*,
+          row_id,
+          loaded_at,
+          metadata,
+          document,
+          is_bare,
           CASE
             WHEN is_bare
             THEN NULL
-            WHEN json_extract(document, '/payload') IS NULL
-            OR json_extract(document, '/schema') IS NULL
+            WHEN json_extract(document, '$.payload') IS NULL
+            OR json_extract(document, '$.schema') IS NULL
             THEN document
-            WHEN NOT json_extract_string(document, '/id') IS NULL
+            WHEN NOT json_extract_string(document, '$.id') IS NULL
             THEN document
-            ELSE json_extract(document, '/payload')
+            ELSE json_extract(document, '$.payload')
           END AS content
         FROM (
           SELECT
-            l.*,
+            row_id,
+            loaded_at,
+            metadata,
+            document AS document,
             COALESCE(
-              CASE WHEN starts_with(document, '{"before":') THEN TRUE WHEN starts_with(document, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(document, '/op') IS NULL AND NOT json_extract_string(document, '/source/ts_ms') IS NULL) END,
+              CASE WHEN starts_with(document, '{"before":') THEN TRUE WHEN starts_with(document, '{"schema":{') THEN FALSE ELSE (NOT json_extract_string(document, '$.op') IS NULL AND NOT json_extract_string(document, '$.source.ts_ms') IS NULL) END,
               FALSE
             ) AS is_bare
           FROM (
@@ -947,14 +987,14 @@ FROM (
               CAST(NULLIF(l."record_metadata", '') AS JSON) AS metadata
             FROM "groundwork"."raw"."events" AS l
             WHERE
-              :adopting > 0
+              TRUE
           ) AS l
         ) AS b
       ) AS u
     ) AS s
   ) AS s
   WHERE
-    NOT json_extract_string(body, '/after') IS NULL
+    NOT json_extract_string(body, '$.after') IS NULL
   LIMIT 200
 ) AS s;
 
@@ -1040,6 +1080,8 @@ FROM (
       ) AS seen
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1; gives recut
@@ -1058,7 +1100,7 @@ SELECT
     OR EXISTS(
       SELECT
         1
-      FROM "gw_arrivals" AS a
+      FROM "gw_arrivals" AS j
       CROSS JOIN (
         SELECT
           MAX(source_time) AS source_time
@@ -1067,28 +1109,28 @@ SELECT
           kind = 'initial'
       ) AS i
       WHERE
-        a.op = 't'
-        OR a.mark > 0
-        OR a.ends_by_tombstone
-        OR (
-          a.op = 'c'
-          AND COALESCE(a."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+        (
+          j.mark > 0
+          OR j.op = 't'
+          OR j.ends_by_tombstone
+          OR (
+            j.op = 'c'
+            AND COALESCE(j."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+          )
         )
-        OR a.source_time < i.source_time
+        OR j.source_time < i.source_time
     )
     THEN 1
     ELSE 0
   END;
 
--- when adopting, changed_1
+-- when recut
 CREATE OR REPLACE TEMPORARY TABLE "gw_signs" AS
 SELECT
   CASE WHEN op = 't' THEN 'truncate' WHEN mark > 0 THEN 'snapshot' END AS kind,
   CASE WHEN op = 't' OR mark > 0 THEN log_position END AS log_position,
   CASE WHEN op = 't' THEN source_time END AS truncated_at,
   MIN(source_time) AS source_time,
-  MIN(CASE WHEN op IN ('c', 'u', 'r') THEN source_time END) AS first_row_time,
-  MAX(CASE WHEN op IN ('c', 'u', 'd') THEN source_time END) AS last_change_time,
   MIN(sent_time) AS sent_time,
   MAX(sent_time) AS last_sent_time,
   MIN(kafka_partition) AS kafka_partition,
@@ -1108,31 +1150,48 @@ SELECT
   ) AS has_moves
 FROM "groundwork"."analytics"."customers__gw_journal_v1" AS j
 WHERE
-  CAST(:recut AS BIGINT) > 0
+  j.mark > 0
+  OR j.op = 't'
+  OR j.ends_by_tombstone
+  OR (
+    j.op = 'c'
+    AND COALESCE(j."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+  )
 GROUP BY
   1,
   2,
   3;
 
--- when adopting, changed_1; gives repeated
+-- when recut
+CREATE OR REPLACE TEMPORARY TABLE "gw_repeated" AS
+SELECT
+  s.*
+FROM "gw_signs" AS s
+WHERE
+  TRUE
+  AND s.kind = 'snapshot'
+  AND NOT s.row_id IS NULL
+  AND s.source_time > (
+    SELECT
+      MIN(source_time)
+    FROM "groundwork"."analytics"."customers__gw_journal_v1"
+    WHERE
+      source_time < (
+        SELECT
+          MAX(source_time)
+        FROM "gw_signs"
+        WHERE
+          kind = 'snapshot'
+      )
+      AND op IN ('c', 'u', 'r')
+  );
+
+-- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM (
-  SELECT
-    s.*
-  FROM "gw_signs" AS s
-  WHERE
-    TRUE
-    AND s.kind = 'snapshot'
-    AND NOT s.row_id IS NULL
-    AND s.source_time > (
-      SELECT
-        MIN(first_row_time)
-      FROM "gw_signs"
-    )
-) AS counted;
+FROM "gw_repeated" AS counted;
 
--- when adopting, changed_1
+-- when recut
 CREATE OR REPLACE TEMPORARY TABLE "gw_found_cuts" AS
 SELECT
   CAST(CASE
@@ -1156,20 +1215,7 @@ LEFT JOIN (
   WITH snapshots AS (
     SELECT
       *
-    FROM (
-      SELECT
-        s.*
-      FROM "gw_signs" AS s
-      WHERE
-        TRUE
-        AND s.kind = 'snapshot'
-        AND NOT s.row_id IS NULL
-        AND s.source_time > (
-          SELECT
-            MIN(first_row_time)
-          FROM "gw_signs"
-        )
-    ) AS r
+    FROM "gw_repeated" AS r
     WHERE
       CAST(:repeated AS BIGINT) > 0
   ), records AS (
@@ -1289,8 +1335,10 @@ LEFT JOIN (
       ON s.log_position = p.log_position
     CROSS JOIN (
       SELECT
-        MAX(last_change_time) AS last_change_time
-      FROM "gw_signs"
+        MAX(source_time) AS last_change_time
+      FROM "groundwork"."analytics"."customers__gw_journal_v1"
+      WHERE
+        CAST(:repeated AS BIGINT) > 0 AND op IN ('c', 'u', 'd')
     ) AS m
     GROUP BY
       p.log_position
@@ -1338,7 +1386,7 @@ FROM "gw_signs"
 WHERE
   has_bare_tombstones = 1;
 
--- when adopting, changed_1; gives cuts_changed
+-- when recut; gives cuts_changed
 SELECT
   COUNT(*) + CASE WHEN :adopting > 0 THEN 1 ELSE 0 END
 FROM (
@@ -1360,7 +1408,7 @@ FROM (
     FROM "gw_found_cuts"
   ) AS sides
   WHERE
-    CAST(:recut AS BIGINT) > 0 AND kind IN ('truncate', 'snapshot', 'tombstones')
+    kind IN ('truncate', 'snapshot', 'tombstones')
   GROUP BY
     kind,
     source_time,
@@ -1387,7 +1435,7 @@ FROM "groundwork"."analytics"."customers__gw_cuts_v1"
 WHERE
   kind IN ('tombstones');
 
--- when adopting, changed_1; must find nothing
+-- when tombstones; must find nothing
 SELECT
   *
 FROM (
@@ -1395,10 +1443,12 @@ FROM (
     row_id
   FROM "groundwork"."analytics"."customers__gw_journal_v1" AS j
   WHERE
-    CAST(:tombstones AS BIGINT) > 0 AND op = 'x' AND (
+    op = 'x' AND (
       j."kf_id_a56145" IS NULL
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1; gives moves
@@ -1450,7 +1500,6 @@ WITH moved AS (
 )
 SELECT
   j."kf_id_a56145",
-  j."op",
   j."mark",
   j."ends_by_tombstone",
   j."source_time",
@@ -1460,17 +1509,17 @@ SELECT
   j."kafka_offset",
   j."row_id",
   j."loaded_at",
+  j."op",
   j."f_name_82a353",
   j."f_balance_5751e0"
 FROM "groundwork"."analytics"."customers__gw_journal_v1" AS j
 JOIN touched AS t
   ON j."kf_id_a56145" = t."kf_id_a56145"
 WHERE
-  CAST(:cuts_changed AS BIGINT) = 0
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) = 0
 UNION ALL
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -1480,11 +1529,12 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM "groundwork"."analytics"."customers__gw_journal_v1"
 WHERE
-  CAST(:cuts_changed AS BIGINT) > 0;
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) > 0;
 
 -- when adopting, changed_1
 CREATE OR REPLACE TEMPORARY TABLE "gw_retired" AS
@@ -1890,7 +1940,7 @@ SELECT
   CASE
     WHEN LEFT(s."f_balance_5751e0", 21) = '__groundwork_stored__'
     THEN CAST(SUBSTRING(s."f_balance_5751e0", 21 + 1) AS DECIMAL(12, 2))
-    ELSE CASE WHEN regexp_full_match(s."f_balance_5751e0", '[A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)') THEN CAST((CAST(CAST(from_base64(s."f_balance_5751e0") AS BIT) AS BIGINT) - CASE WHEN ascii(s."f_balance_5751e0") BETWEEN 65 AND 102 THEN 0 ELSE CAST(1 AS BIGINT) << 8 * octet_length(from_base64(s."f_balance_5751e0")) END) * 0.01 AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END IS NULL THEN COALESCE(list_transform(list_transform([regexp_extract(CASE WHEN LEFT(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 1) = '{' THEN CASE WHEN regexp_full_match(json_extract_string(CAST(NULLIF(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSON), '/value'), '(([A-Za-z0-9+/]{4}){1,5}|([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}=)') THEN CAST(CAST(CAST(CASE WHEN ascii(json_extract_string(CAST(NULLIF(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSON), '/value')) BETWEEN 65 AND 102 THEN from_base64(json_extract_string(CAST(NULLIF(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSON), '/value')) ELSE repeat(CAST('\xFF' AS BLOB), 16 - octet_length(from_base64(json_extract_string(CAST(NULLIF(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSON), '/value')))) || from_base64(json_extract_string(CAST(NULLIF(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSON), '/value')) END AS BIT) AS HUGEINT) AS VARCHAR) END || 'e' || CAST(-CAST(json_extract_string(CAST(NULLIF(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSON), '/scale') AS INT) AS TEXT) WHEN CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END = 'n' OR CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END = 'NAN' THEN CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END WHEN CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END <> '' THEN CASE WHEN regexp_full_match(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '(([A-Za-z0-9+/]{4}){1,5}|([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}=)') THEN CAST(CAST(CAST(CASE WHEN ascii(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) BETWEEN 65 AND 102 THEN from_base64(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) ELSE repeat(CAST('\xFF' AS BLOB), 16 - octet_length(from_base64(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END))) || from_base64(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) END AS BIT) AS HUGEINT) AS VARCHAR) END || 'e' || CAST(-CAST(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END AS INT) AS TEXT) ELSE CASE WHEN STRPOS(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '.') > 0 OR STRPOS(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '-') > 0 OR LENGTH(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) % 4 <> 0 THEN CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END ELSE CASE WHEN regexp_full_match(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '(([A-Za-z0-9+/]{4}){1,5}|([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}=)') THEN CAST(CAST(CAST(CASE WHEN ascii(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) BETWEEN 65 AND 102 THEN from_base64(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) ELSE repeat(CAST('\xFF' AS BLOB), 16 - octet_length(from_base64(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END))) || from_base64(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) END AS BIT) AS HUGEINT) AS VARCHAR) END || 'e' || CAST(-CAST(2 AS INT) AS TEXT) END END, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', ['sign', 'whole', 'fraction', 'power'])], lambda gw_m: {'sign': gw_m.sign, 'digits': NULLIF(gw_m.whole || gw_m.fraction, ''), 'scale': length(gw_m.fraction) - COALESCE(TRY_CAST(gw_m.power AS INTEGER), 0)}), lambda gw_n: CASE WHEN trim(right(gw_n.digits, greatest(gw_n.scale - 2, 0)), '0') = '' THEN TRY_CAST(gw_n.sign || CASE WHEN gw_n.scale <= 0 THEN gw_n.digits || repeat('0', -gw_n.scale) WHEN length(gw_n.digits) > gw_n.scale THEN left(gw_n.digits, -gw_n.scale) || '.' || right(gw_n.digits, gw_n.scale) ELSE '0.' || repeat('0', gw_n.scale - length(gw_n.digits)) || gw_n.digits END AS DECIMAL(12, 2)) END)[1], CAST(error(('Cannot decode the field ''balance'' as numeric(12,2): it holds ' || COALESCE('''' || LEFT(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(s.written_by AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END
+    ELSE CASE WHEN regexp_full_match(s."f_balance_5751e0", '[A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)(@2)?') THEN CAST((CAST(CAST(from_base64(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) AS BIT) AS BIGINT) - CASE WHEN ascii(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) BETWEEN 65 AND 102 THEN 0 ELSE CAST(1 AS BIGINT) << 8 * octet_length(from_base64(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END)) END) * 0.01 AS DECIMAL(12, 2)) ELSE CASE WHEN regexp_full_match(s."f_balance_5751e0", '-?[0-9]{1,10}[.][0-9]{1,2}(@n)?') THEN CAST(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT SPLIT_PART(s."f_balance_5751e0", '@', 1) IS NULL THEN COALESCE(list_transform(list_transform([regexp_extract(CASE WHEN LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 1) = '{' THEN CASE WHEN regexp_full_match(json_extract_string(CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSON), '$.value'), '(([A-Za-z0-9+/]{4}){1,5}|([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}=)') THEN CAST(CAST(CAST(CASE WHEN ascii(json_extract_string(CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSON), '$.value')) BETWEEN 65 AND 102 THEN from_base64(json_extract_string(CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSON), '$.value')) ELSE repeat(CAST('\xFF' AS BLOB), 16 - octet_length(from_base64(json_extract_string(CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSON), '$.value')))) || from_base64(json_extract_string(CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSON), '$.value')) END AS BIT) AS HUGEINT) AS VARCHAR) END || 'e' || CAST(-CAST(json_extract_string(CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSON), '$.scale') AS INT) AS TEXT) WHEN CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END = 'n' OR SPLIT_PART(s."f_balance_5751e0", '@', 1) = 'NAN' THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) WHEN CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END <> '' THEN CASE WHEN regexp_full_match(SPLIT_PART(s."f_balance_5751e0", '@', 1), '(([A-Za-z0-9+/]{4}){1,5}|([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}=)') THEN CAST(CAST(CAST(CASE WHEN ascii(SPLIT_PART(s."f_balance_5751e0", '@', 1)) BETWEEN 65 AND 102 THEN from_base64(SPLIT_PART(s."f_balance_5751e0", '@', 1)) ELSE repeat(CAST('\xFF' AS BLOB), 16 - octet_length(from_base64(SPLIT_PART(s."f_balance_5751e0", '@', 1)))) || from_base64(SPLIT_PART(s."f_balance_5751e0", '@', 1)) END AS BIT) AS HUGEINT) AS VARCHAR) END || 'e' || CAST(-CAST(CASE WHEN STRPOS(s."f_balance_5751e0", '@') = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END AS INT) AS TEXT) ELSE CASE WHEN STRPOS(SPLIT_PART(s."f_balance_5751e0", '@', 1), '.') > 0 OR STRPOS(SPLIT_PART(s."f_balance_5751e0", '@', 1), '-') > 0 OR LENGTH(SPLIT_PART(s."f_balance_5751e0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) ELSE CASE WHEN regexp_full_match(SPLIT_PART(s."f_balance_5751e0", '@', 1), '(([A-Za-z0-9+/]{4}){1,5}|([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}=)') THEN CAST(CAST(CAST(CASE WHEN ascii(SPLIT_PART(s."f_balance_5751e0", '@', 1)) BETWEEN 65 AND 102 THEN from_base64(SPLIT_PART(s."f_balance_5751e0", '@', 1)) ELSE repeat(CAST('\xFF' AS BLOB), 16 - octet_length(from_base64(SPLIT_PART(s."f_balance_5751e0", '@', 1)))) || from_base64(SPLIT_PART(s."f_balance_5751e0", '@', 1)) END AS BIT) AS HUGEINT) AS VARCHAR) END || 'e' || CAST(-CAST(2 AS INT) AS TEXT) END END, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', ['sign', 'whole', 'fraction', 'power'])], lambda gw_m: {'sign': gw_m.sign, 'digits': NULLIF(gw_m.whole || gw_m.fraction, ''), 'scale': length(gw_m.fraction) - COALESCE(TRY_CAST(gw_m.power AS INTEGER), 0)}), lambda gw_n: CASE WHEN trim(right(gw_n.digits, greatest(gw_n.scale - 2, 0)), '0') = '' THEN TRY_CAST(gw_n.sign || CASE WHEN gw_n.scale <= 0 THEN gw_n.digits || repeat('0', -gw_n.scale) WHEN length(gw_n.digits) > gw_n.scale THEN left(gw_n.digits, -gw_n.scale) || '.' || right(gw_n.digits, gw_n.scale) ELSE '0.' || repeat('0', gw_n.scale - length(gw_n.digits)) || gw_n.digits END AS DECIMAL(12, 2)) END)[1], CAST(error(('Cannot decode the field ''balance'' as numeric(12,2): it holds ' || COALESCE('''' || LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(s.written_by AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END END
   END AS "balance",
   s.is_delete AS "is_deleted",
   CASE
@@ -2150,6 +2200,8 @@ DROP TABLE IF EXISTS "gw_arrivals";
 DROP TABLE IF EXISTS "gw_sample";
 
 DROP TABLE IF EXISTS "gw_signs";
+
+DROP TABLE IF EXISTS "gw_repeated";
 
 DROP TABLE IF EXISTS "gw_found_cuts";
 

@@ -33,7 +33,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
+          PARTITION BY "campaign_id", "source_relation"
           ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
         ) AS "latest_campaign_index"
       FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
@@ -49,7 +49,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
+          PARTITION BY "campaign_id", "source_relation"
           ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
         ) AS "latest_campaign_index"
       FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
@@ -71,7 +71,7 @@ FROM (
         SELECT
           h.*,
           ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
+            PARTITION BY "campaign_id", "source_relation"
             ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
           ) AS "latest_campaign_index"
         FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
@@ -91,7 +91,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."template_id", source_relation
+          PARTITION BY "template_id", "source_relation"
           ORDER BY updated_at DESC, _fivetran_synced DESC, h."template_name" DESC
         ) AS "latest_template_index"
       FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
@@ -157,13 +157,13 @@ SELECT
   CAST(0 AS BIGINT) AS newest
 LIMIT 0;
 
--- gives adopting, mark_1, mark_2, mark_3, mark_4, mark_5
+-- gives adopting, mark_1, mark_2
 WITH entries AS (
   SELECT
     *
   FROM "groundwork"."analytics"."iterable__events__gw_ledger"
   WHERE
-    format_version = 1 AND signature = 25657580532543773
+    format_version = 1 AND signature = 52270593787209414
 ), verdict AS (
   SELECT
     CASE WHEN COUNT(*) = 4 THEN 0 ELSE 1 END AS adopting
@@ -211,10 +211,7 @@ WITH entries AS (
 SELECT
   MAX(v.adopting),
   COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 1 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 3 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 4 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 5 THEN e.newest END), 0)
+  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0)
 FROM verdict AS v
 CROSS JOIN (
   /* ghost rows and future-dated ones must not carry the mark past the present */
@@ -232,32 +229,39 @@ CROSS JOIN (
 
 CREATE OR REPLACE TEMPORARY TABLE "gw_census_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    CAST(hash(hash(0, m.micros, m.row_count, m.checksum)) >> 33 AS INTEGER) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    epoch_us(MIN(r.moment)) AS oldest,
+    epoch_us(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      epoch_us("_fivetran_synced") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(CAST(hash(hash(0, "source_relation", "event_id")) >> 33 AS INTEGER)) AS BIGINT) AS checksum
+      epoch_us("_fivetran_synced") - (
+        epoch_us("_fivetran_synced") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "_fivetran_synced" > make_timestamp(CAST(:mark_1 AS BIGINT))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "_fivetran_synced" AS moment,
+      CAST(hash(hash(0, "source_relation", "event_id", "_fivetran_synced")) >> 33 AS INTEGER) AS checksum
     FROM "groundwork"."analytics"."stg_iterable__event"
-    GROUP BY
-      "_fivetran_synced"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -312,32 +316,39 @@ FROM (
 
 CREATE OR REPLACE TEMPORARY TABLE "gw_census_2" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_2 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    CAST(hash(hash(0, m.micros, m.row_count, m.checksum)) >> 33 AS INTEGER) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    epoch_us(MIN(r.moment)) AS oldest,
+    epoch_us(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      epoch_us("_fivetran_synced") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(CAST(hash(hash(0, "source_relation", "event_id")) >> 33 AS INTEGER)) AS BIGINT) AS checksum
+      epoch_us("_fivetran_synced") - (
+        epoch_us("_fivetran_synced") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "_fivetran_synced" > make_timestamp(CAST(:mark_2 AS BIGINT))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "_fivetran_synced" AS moment,
+      CAST(hash(hash(0, "source_relation", "event_id", "_fivetran_synced")) >> 33 AS INTEGER) AS checksum
     FROM "groundwork"."analytics"."stg_iterable__event_extension"
-    GROUP BY
-      "_fivetran_synced"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_2, undated_2, late_2, low_2, high_2, stretches_2
 WITH counted AS (
@@ -390,380 +401,313 @@ FROM (
   FROM changed AS c
 ) AS placed;
 
-CREATE OR REPLACE TEMPORARY TABLE "gw_census_3" AS
+-- unless adopting, changed_1, changed_2; gives campaigns_differ
 SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  COUNT(*)
 FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_3 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    CAST(hash(hash(0, m.micros, m.row_count, m.checksum)) >> 33 AS INTEGER) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        CAST(hash(hash(0, "source_relation", "campaign_id", "campaign_name", "template_id", "template_name", "recurring_campaign_id", "recurring_campaign_name", "campaign_type", "is_campaign_recurring", "template_creator_user_id")) >> 33 AS INTEGER)
-      ) AS BIGINT) AS checksum
-    FROM (
-SELECT
-  "source_relation",
-  "campaign_id",
-  "campaign_name",
-  "template_id",
-  "template_name",
-  "recurring_campaign_id",
-  "recurring_campaign_name",
-  "campaign_type",
-  "is_campaign_recurring",
-  "template_creator_user_id"
-FROM (
-  SELECT
-    c.*,
-    p.campaign_name AS recurring_campaign_name,
-    p.campaign_state AS recurring_campaign_state,
-    p.send_size AS recurring_campaign_send_size,
-    p.start_at AS recurring_campaign_start_at,
-    NOT r.template_id IS NULL AS is_campaign_recurring,
-    t.template_name,
-    t.creator_user_id AS template_creator_user_id,
-    t.message_type_id
-  FROM (
-    SELECT
-      *
+      "source_relation",
+      "campaign_id",
+      "campaign_name",
+      "template_id",
+      "template_name",
+      "recurring_campaign_id",
+      "recurring_campaign_name",
+      "campaign_type",
+      "is_campaign_recurring",
+      "template_creator_user_id"
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-        ) AS "latest_campaign_index"
-      FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      "latest_campaign_index" <= 1
-  ) AS c
-  LEFT JOIN (
-    SELECT
-      *
-    FROM (
-      SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-        ) AS "latest_campaign_index"
-      FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      "latest_campaign_index" <= 1
-  ) AS p
-    ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-  LEFT JOIN (
-    SELECT DISTINCT
-      source_relation,
-      recurring_campaign_id,
-      template_id
-    FROM (
-      SELECT
-        *
+        c.*,
+        p.campaign_name AS recurring_campaign_name,
+        p.campaign_state AS recurring_campaign_state,
+        p.send_size AS recurring_campaign_send_size,
+        p.start_at AS recurring_campaign_start_at,
+        NOT r.template_id IS NULL AS is_campaign_recurring,
+        t.template_name,
+        t.creator_user_id AS template_creator_user_id,
+        t.message_type_id
       FROM (
         SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-          ) AS "latest_campaign_index"
-        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id", "source_relation"
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
+            ) AS "latest_campaign_index"
+          FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS c
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id", "source_relation"
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
+            ) AS "latest_campaign_index"
+          FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS p
+        ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+      LEFT JOIN (
+        SELECT DISTINCT
+          source_relation,
+          recurring_campaign_id,
+          template_id
+        FROM (
+          SELECT
+            *
+          FROM (
+            SELECT
+              h.*,
+              ROW_NUMBER() OVER (
+                PARTITION BY "campaign_id", "source_relation"
+                ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
+              ) AS "latest_campaign_index"
+            FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+          ) AS versions
+          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+          WHERE
+            "latest_campaign_index" <= 1
+        ) AS gw_source
+      ) AS r
+        ON r.source_relation = c.source_relation
+        AND r.recurring_campaign_id = c.campaign_id
+        AND r.template_id = c.template_id
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "template_id", "source_relation"
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h."template_name" DESC
+            ) AS "latest_template_index"
+          FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_template_index" <= 1
+      ) AS t
+        ON t.source_relation = c.source_relation AND t.template_id = c.template_id
     ) AS gw_source
-  ) AS r
-    ON r.source_relation = c.source_relation
-    AND r.recurring_campaign_id = c.campaign_id
-    AND r.template_id = c.template_id
-  LEFT JOIN (
-    SELECT
-      *
+  )
+  SELECT
+    k.source_relation,
+    k."campaign_id",
+    d."campaign_name",
+    d."template_id",
+    d."template_name",
+    d."recurring_campaign_id",
+    d."recurring_campaign_name",
+    d."campaign_type",
+    d."is_campaign_recurring",
+    d."template_creator_user_id",
+    NOT d."campaign_id" IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "campaign_id"
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."template_id", source_relation
-          ORDER BY updated_at DESC, _fivetran_synced DESC, h."template_name" DESC
-        ) AS "latest_template_index"
-      FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        "source_relation",
+        "campaign_id",
+        "campaign_name",
+        "template_id",
+        "template_name",
+        "recurring_campaign_id",
+        "recurring_campaign_name",
+        "campaign_type",
+        "is_campaign_recurring",
+        "template_creator_user_id"
+      FROM "groundwork"."analytics"."iterable__events__gw_campaigns"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "campaign_id",
+        "campaign_name",
+        "template_id",
+        "template_name",
+        "recurring_campaign_id",
+        "recurring_campaign_name",
+        "campaign_type",
+        "is_campaign_recurring",
+        "template_creator_user_id"
+      FROM present
+    ) AS pooled
     WHERE
-      "latest_template_index" <= 1
-  ) AS t
-    ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      NOT "campaign_id" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "campaign_id",
+      "campaign_name",
+      "template_id",
+      "template_name",
+      "recurring_campaign_id",
+      "recurring_campaign_name",
+      "campaign_type",
+      "is_campaign_recurring",
+      "template_creator_user_id"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation AND d."campaign_id" = k."campaign_id"
+) AS changes;
 
--- gives changed_3, undated_3, late_3, low_3, high_3, stretches_3
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "gw_census_3"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "groundwork"."analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 3 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ; gives users_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_3),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_3),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS TEXT) END, ',')
+  COUNT(*)
 FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
-CREATE OR REPLACE TEMPORARY TABLE "gw_census_4" AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_4 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    CAST(hash(hash(0, m.micros, m.row_count, m.checksum)) >> 33 AS INTEGER) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        CAST(hash(hash(0, "source_relation", "unique_user_key", "user_id", "user_full_name")) >> 33 AS INTEGER)
-      ) AS BIGINT) AS checksum
+      "source_relation",
+      "unique_user_key",
+      "user_id",
+      "user_full_name"
     FROM (
-SELECT
-  "source_relation",
-  "unique_user_key",
-  "user_id",
-  "user_full_name"
-FROM (
+      SELECT
+        source_relation,
+        unique_user_key,
+        user_id,
+        CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
+      FROM "groundwork"."analytics"."int_iterable__latest_user"
+    ) AS gw_source
+  )
   SELECT
-    source_relation,
-    unique_user_key,
-    user_id,
-    CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
-  FROM "groundwork"."analytics"."int_iterable__latest_user"
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
-
--- gives changed_4, undated_4, late_4, low_4, high_4, stretches_4
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "gw_census_4"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "groundwork"."analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 4 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
-SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_4),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_4),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS TEXT) END, ',')
-FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
-CREATE OR REPLACE TEMPORARY TABLE "gw_census_5" AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_5 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    CAST(hash(hash(0, m.micros, m.row_count, m.checksum)) >> 33 AS INTEGER) AS checksum
+    k.source_relation,
+    k."unique_user_key",
+    d."user_id",
+    d."user_full_name",
+    NOT d."unique_user_key" IS NULL AS is_known
   FROM (
-    SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        CAST(hash(hash(0, "source_relation", "message_type_id", "message_type_name", "message_medium", "channel_id", "channel_name", "channel_type")) >> 33 AS INTEGER)
-      ) AS BIGINT) AS checksum
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "unique_user_key"
     FROM (
-SELECT
-  "source_relation",
-  "message_type_id",
-  "message_type_name",
-  "message_medium",
-  "channel_id",
-  "channel_name",
-  "channel_type"
-FROM (
-  SELECT
-    c.source_relation,
-    c.channel_id,
-    c.channel_name,
-    c.channel_type,
-    c.message_medium,
-    t.message_type_id,
-    t.message_type_name
-  FROM "groundwork"."analytics"."stg_iterable__channel" AS c
-  LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
-    ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      SELECT
+        "source_relation",
+        "unique_user_key",
+        "user_id",
+        "user_full_name"
+      FROM "groundwork"."analytics"."iterable__events__gw_users"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "unique_user_key",
+        "user_id",
+        "user_full_name"
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT "unique_user_key" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "unique_user_key",
+      "user_id",
+      "user_full_name"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d."unique_user_key" = k."unique_user_key"
+) AS changes;
 
--- gives changed_5, undated_5, late_5, low_5, high_5, stretches_5
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "gw_census_5"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "groundwork"."analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 5 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ; gives channels_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_5),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_5),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS TEXT) END, ',')
+  COUNT(*)
 FROM (
+  WITH present AS (
+    SELECT
+      "source_relation",
+      "message_type_id",
+      "message_type_name",
+      "message_medium",
+      "channel_id",
+      "channel_name",
+      "channel_type"
+    FROM (
+      SELECT
+        c.source_relation,
+        c.channel_id,
+        c.channel_name,
+        c.channel_type,
+        c.message_medium,
+        t.message_type_id,
+        t.message_type_name
+      FROM "groundwork"."analytics"."stg_iterable__channel" AS c
+      LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
+        ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+    ) AS gw_source
+  )
   SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
+    k.source_relation,
+    k."message_type_id",
+    d."message_type_name",
+    d."message_medium",
+    d."channel_id",
+    d."channel_name",
+    d."channel_type",
+    NOT d."message_type_id" IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "message_type_id"
+    FROM (
+      SELECT
+        "source_relation",
+        "message_type_id",
+        "message_type_name",
+        "message_medium",
+        "channel_id",
+        "channel_name",
+        "channel_type"
+      FROM "groundwork"."analytics"."iterable__events__gw_channels"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "message_type_id",
+        "message_type_name",
+        "message_medium",
+        "channel_id",
+        "channel_name",
+        "channel_type"
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT "message_type_id" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "message_type_id",
+      "message_type_name",
+      "message_medium",
+      "channel_id",
+      "channel_name",
+      "channel_type"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d."message_type_id" = k."message_type_id"
+) AS changes;
 
 -- when adopting
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_campaigns"
@@ -787,8 +731,108 @@ FROM "groundwork"."analytics"."iterable__events"
 WHERE
   NOT "campaign_id" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "gw_campaigns_changes" AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "campaign_id",
+    "campaign_name",
+    "template_id",
+    "template_name",
+    "recurring_campaign_id",
+    "recurring_campaign_name",
+    "campaign_type",
+    "is_campaign_recurring",
+    "template_creator_user_id"
+  FROM (
+    SELECT
+      c.*,
+      p.campaign_name AS recurring_campaign_name,
+      p.campaign_state AS recurring_campaign_state,
+      p.send_size AS recurring_campaign_send_size,
+      p.start_at AS recurring_campaign_start_at,
+      NOT r.template_id IS NULL AS is_campaign_recurring,
+      t.template_name,
+      t.creator_user_id AS template_creator_user_id,
+      t.message_type_id
+    FROM (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "campaign_id", "source_relation"
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
+          ) AS "latest_campaign_index"
+        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_campaign_index" <= 1
+    ) AS c
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "campaign_id", "source_relation"
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
+          ) AS "latest_campaign_index"
+        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_campaign_index" <= 1
+    ) AS p
+      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+    LEFT JOIN (
+      SELECT DISTINCT
+        source_relation,
+        recurring_campaign_id,
+        template_id
+      FROM (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id", "source_relation"
+              ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
+            ) AS "latest_campaign_index"
+          FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS gw_source
+    ) AS r
+      ON r.source_relation = c.source_relation
+      AND r.recurring_campaign_id = c.campaign_id
+      AND r.template_id = c.template_id
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "template_id", "source_relation"
+            ORDER BY updated_at DESC, _fivetran_synced DESC, h."template_name" DESC
+          ) AS "latest_template_index"
+        FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_template_index" <= 1
+    ) AS t
+      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."campaign_id",
@@ -831,106 +875,7 @@ FROM (
       "campaign_type",
       "is_campaign_recurring",
       "template_creator_user_id"
-    FROM (
-      SELECT
-        "source_relation",
-        "campaign_id",
-        "campaign_name",
-        "template_id",
-        "template_name",
-        "recurring_campaign_id",
-        "recurring_campaign_name",
-        "campaign_type",
-        "is_campaign_recurring",
-        "template_creator_user_id"
-      FROM (
-        SELECT
-          c.*,
-          p.campaign_name AS recurring_campaign_name,
-          p.campaign_state AS recurring_campaign_state,
-          p.send_size AS recurring_campaign_send_size,
-          p.start_at AS recurring_campaign_start_at,
-          NOT r.template_id IS NULL AS is_campaign_recurring,
-          t.template_name,
-          t.creator_user_id AS template_creator_user_id,
-          t.message_type_id
-        FROM (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."campaign_id", source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-              ) AS "latest_campaign_index"
-            FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_campaign_index" <= 1
-        ) AS c
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."campaign_id", source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-              ) AS "latest_campaign_index"
-            FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_campaign_index" <= 1
-        ) AS p
-          ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-        LEFT JOIN (
-          SELECT DISTINCT
-            source_relation,
-            recurring_campaign_id,
-            template_id
-          FROM (
-            SELECT
-              *
-            FROM (
-              SELECT
-                h.*,
-                ROW_NUMBER() OVER (
-                  PARTITION BY h."campaign_id", source_relation
-                  ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-                ) AS "latest_campaign_index"
-              FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-            ) AS versions
-            /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-            WHERE
-              "latest_campaign_index" <= 1
-          ) AS gw_source
-        ) AS r
-          ON r.source_relation = c.source_relation
-          AND r.recurring_campaign_id = c.campaign_id
-          AND r.template_id = c.template_id
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."template_id", source_relation
-                ORDER BY updated_at DESC, _fivetran_synced DESC, h."template_name" DESC
-              ) AS "latest_template_index"
-            FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_template_index" <= 1
-        ) AS t
-          ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "campaign_id" IS NULL AND NOT source_relation IS NULL
@@ -948,112 +893,13 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "campaign_id",
-    "campaign_name",
-    "template_id",
-    "template_name",
-    "recurring_campaign_id",
-    "recurring_campaign_name",
-    "campaign_type",
-    "is_campaign_recurring",
-    "template_creator_user_id"
-  FROM (
-    SELECT
-      c.*,
-      p.campaign_name AS recurring_campaign_name,
-      p.campaign_state AS recurring_campaign_state,
-      p.send_size AS recurring_campaign_send_size,
-      p.start_at AS recurring_campaign_start_at,
-      NOT r.template_id IS NULL AS is_campaign_recurring,
-      t.template_name,
-      t.creator_user_id AS template_creator_user_id,
-      t.message_type_id
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-          ) AS "latest_campaign_index"
-        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
-    ) AS c
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-          ) AS "latest_campaign_index"
-        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
-    ) AS p
-      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-    LEFT JOIN (
-      SELECT DISTINCT
-        source_relation,
-        recurring_campaign_id,
-        template_id
-      FROM (
-        SELECT
-          *
-        FROM (
-          SELECT
-            h.*,
-            ROW_NUMBER() OVER (
-              PARTITION BY h."campaign_id", source_relation
-              ORDER BY updated_at DESC, _fivetran_synced DESC, h."campaign_name" DESC
-            ) AS "latest_campaign_index"
-          FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-        ) AS versions
-        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-        WHERE
-          "latest_campaign_index" <= 1
-      ) AS gw_source
-    ) AS r
-      ON r.source_relation = c.source_relation
-      AND r.recurring_campaign_id = c.campaign_id
-      AND r.template_id = c.template_id
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."template_id", source_relation
-            ORDER BY updated_at DESC, _fivetran_synced DESC, h."template_name" DESC
-          ) AS "latest_template_index"
-        FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_template_index" <= 1
-    ) AS t
-      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation AND d."campaign_id" = k."campaign_id";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives campaigns_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives campaigns_changed
 SELECT
   COUNT(*)
-FROM "gw_campaigns_changes";
+FROM "gw_campaigns_changes" AS changes;
 
 -- when campaigns_changed
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_campaigns" AS k
@@ -1103,8 +949,23 @@ FROM "groundwork"."analytics"."iterable__events"
 WHERE
   NOT "unique_user_key" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "gw_users_changes" AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "unique_user_key",
+    "user_id",
+    "user_full_name"
+  FROM (
+    SELECT
+      source_relation,
+      unique_user_key,
+      user_id,
+      CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
+    FROM "groundwork"."analytics"."int_iterable__latest_user"
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."unique_user_key",
@@ -1129,21 +990,7 @@ FROM (
       "unique_user_key",
       "user_id",
       "user_full_name"
-    FROM (
-      SELECT
-        "source_relation",
-        "unique_user_key",
-        "user_id",
-        "user_full_name"
-      FROM (
-        SELECT
-          source_relation,
-          unique_user_key,
-          user_id,
-          CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
-        FROM "groundwork"."analytics"."int_iterable__latest_user"
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "unique_user_key" IS NULL AND NOT source_relation IS NULL
@@ -1155,28 +1002,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "unique_user_key",
-    "user_id",
-    "user_full_name"
-  FROM (
-    SELECT
-      source_relation,
-      unique_user_key,
-      user_id,
-      CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
-    FROM "groundwork"."analytics"."int_iterable__latest_user"
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d."unique_user_key" = k."unique_user_key";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives users_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives users_changed
 SELECT
   COUNT(*)
-FROM "gw_users_changes";
+FROM "gw_users_changes" AS changes;
 
 -- when users_changed
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_users" AS k
@@ -1224,8 +1057,31 @@ FROM "groundwork"."analytics"."iterable__events"
 WHERE
   NOT "message_type_id" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "gw_channels_changes" AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "message_type_id",
+    "message_type_name",
+    "message_medium",
+    "channel_id",
+    "channel_name",
+    "channel_type"
+  FROM (
+    SELECT
+      c.source_relation,
+      c.channel_id,
+      c.channel_name,
+      c.channel_type,
+      c.message_medium,
+      t.message_type_id,
+      t.message_type_name
+    FROM "groundwork"."analytics"."stg_iterable__channel" AS c
+    LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
+      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."message_type_id",
@@ -1259,29 +1115,7 @@ FROM (
       "channel_id",
       "channel_name",
       "channel_type"
-    FROM (
-      SELECT
-        "source_relation",
-        "message_type_id",
-        "message_type_name",
-        "message_medium",
-        "channel_id",
-        "channel_name",
-        "channel_type"
-      FROM (
-        SELECT
-          c.source_relation,
-          c.channel_id,
-          c.channel_name,
-          c.channel_type,
-          c.message_medium,
-          t.message_type_id,
-          t.message_type_name
-        FROM "groundwork"."analytics"."stg_iterable__channel" AS c
-        LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
-          ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "message_type_id" IS NULL AND NOT source_relation IS NULL
@@ -1296,36 +1130,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "message_type_id",
-    "message_type_name",
-    "message_medium",
-    "channel_id",
-    "channel_name",
-    "channel_type"
-  FROM (
-    SELECT
-      c.source_relation,
-      c.channel_id,
-      c.channel_name,
-      c.channel_type,
-      c.message_medium,
-      t.message_type_id,
-      t.message_type_name
-    FROM "groundwork"."analytics"."stg_iterable__channel" AS c
-    LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
-      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d."message_type_id" = k."message_type_id";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives channels_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives channels_changed
 SELECT
   COUNT(*)
-FROM "gw_channels_changes";
+FROM "gw_channels_changes" AS changes;
 
 -- when channels_changed
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_channels" AS k
@@ -1357,7 +1169,7 @@ FROM "gw_channels_changes"
 WHERE
   is_known;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "gw_ids" AS
 SELECT DISTINCT
   event_id
@@ -1380,7 +1192,11 @@ FROM (
               AND "_fivetran_synced" <= make_timestamp(CAST(:high_1 AS BIGINT))
               AND (
                 :late_1 > 3000
-                OR epoch_us("_fivetran_synced") - epoch_us("_fivetran_synced") % 3600000000 IN (:stretches_1)
+                OR (
+                  epoch_us("_fivetran_synced") - (
+                    epoch_us("_fivetran_synced") % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_1)
               )
             )
           )
@@ -1406,7 +1222,11 @@ FROM (
               AND "_fivetran_synced" <= make_timestamp(CAST(:high_2 AS BIGINT))
               AND (
                 :late_2 > 3000
-                OR epoch_us("_fivetran_synced") - epoch_us("_fivetran_synced") % 3600000000 IN (:stretches_2)
+                OR (
+                  epoch_us("_fivetran_synced") - (
+                    epoch_us("_fivetran_synced") % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_2)
               )
             )
           )
@@ -1415,36 +1235,7 @@ FROM (
     )
 ) AS ids;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE OR REPLACE TEMPORARY TABLE "gw_arrivals" AS
-SELECT
-  s.*
-FROM "groundwork"."analytics"."stg_iterable__event" AS s
-JOIN "gw_ids" AS i
-  ON i.event_id = s.event_id
-UNION ALL
-SELECT
-  *
-FROM "groundwork"."analytics"."stg_iterable__event"
-WHERE
-  event_id IS NULL
-  AND EXISTS(
-    SELECT
-      1
-    FROM "gw_ids"
-    WHERE
-      event_id IS NULL
-  );
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE OR REPLACE TEMPORARY TABLE "gw_details" AS
-SELECT
-  s.*
-FROM "groundwork"."analytics"."stg_iterable__event_extension" AS s
-JOIN "gw_ids" AS i
-  ON i.event_id = s.event_id;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives in_doubt
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives in_doubt
 SELECT
   CASE WHEN :adopting > 0 THEN 1 ELSE COUNT(*) END
 FROM "gw_users_changes"
@@ -1459,7 +1250,26 @@ FROM (
     s.source_relation,
     s.event_id
   FROM "groundwork"."analytics"."iterable__events" AS s
-  JOIN "gw_arrivals" AS a
+  JOIN (
+    SELECT
+      s.*
+    FROM "groundwork"."analytics"."stg_iterable__event" AS s
+    JOIN "gw_ids" AS i
+      ON i.event_id = s.event_id
+    UNION ALL
+    SELECT
+      *
+    FROM "groundwork"."analytics"."stg_iterable__event"
+    WHERE
+      event_id IS NULL
+      AND EXISTS(
+        SELECT
+          1
+        FROM "gw_ids"
+        WHERE
+          event_id IS NULL
+      )
+  ) AS a
     ON a.event_id = s.event_id
     AND COALESCE(a._fivetran_user_id, '') = COALESCE(s._fivetran_user_id, '')
   LEFT JOIN (
@@ -1474,9 +1284,11 @@ FROM (
       live.source_relation IS NULL OR a.source_relation = s.source_relation
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "gw_rows" AS
 SELECT
   e."source_relation" AS "source_relation",
@@ -1553,9 +1365,34 @@ SELECT
   c."template_id" AS "template_id",
   c."template_name" AS "template_name",
   c."template_creator_user_id" AS "template_creator_user_id"
-FROM "gw_arrivals" AS e
+FROM (
+  SELECT
+    s.*
+  FROM "groundwork"."analytics"."stg_iterable__event" AS s
+  JOIN "gw_ids" AS i
+    ON i.event_id = s.event_id
+  UNION ALL
+  SELECT
+    *
+  FROM "groundwork"."analytics"."stg_iterable__event"
+  WHERE
+    event_id IS NULL
+    AND EXISTS(
+      SELECT
+        1
+      FROM "gw_ids"
+      WHERE
+        event_id IS NULL
+    )
+) AS e
 /* the parts of unique_event_id, so that the extension is never hashed */
-LEFT JOIN "gw_details" AS x
+LEFT JOIN (
+  SELECT
+    s.*
+  FROM "groundwork"."analytics"."stg_iterable__event_extension" AS s
+  JOIN "gw_ids" AS i
+    ON i.event_id = s.event_id
+) AS x
   ON x.event_id = e.event_id
   AND x.source_relation = e.source_relation
   AND COALESCE(x._fivetran_user_id, '') = COALESCE(e._fivetran_user_id, '')
@@ -1566,7 +1403,7 @@ LEFT JOIN "groundwork"."analytics"."iterable__events__gw_users" AS u
 LEFT JOIN "groundwork"."analytics"."iterable__events__gw_channels" AS m
   ON m.message_type_id = e.message_type_id AND m.source_relation = e.source_relation;
 
--- unless adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "gw_rows" AS
 SELECT
   "source_relation",
@@ -1650,42 +1487,42 @@ WHERE
 -- the model's SELECT; unique_key=['"unique_event_id"']
 SELECT * FROM "gw_rows";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_0, rows_0, checksum_0
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_0, rows_0, checksum_0
 SELECT
   0 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "groundwork"."analytics"."iterable__events";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_1, rows_1, checksum_1
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_1, rows_1, checksum_1
 SELECT
   1 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "groundwork"."analytics"."iterable__events__gw_campaigns";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_2, rows_2, checksum_2
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_2, rows_2, checksum_2
 SELECT
   2 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "groundwork"."analytics"."iterable__events__gw_users";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_3, rows_3, checksum_3
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_3, rows_3, checksum_3
 SELECT
   3 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "groundwork"."analytics"."iterable__events__gw_channels";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_ledger";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 INSERT INTO "groundwork"."analytics"."iterable__events__gw_ledger"
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_0,
   :rows_0,
@@ -1694,7 +1531,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_1,
   :rows_1,
@@ -1703,7 +1540,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_2,
   :rows_2,
@@ -1712,7 +1549,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_3,
   :rows_3,
@@ -1721,7 +1558,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   1,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1733,7 +1570,7 @@ GROUP BY
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   2,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1741,53 +1578,11 @@ SELECT
   MAX(newest)
 FROM "gw_census_2"
 GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  3,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "gw_census_3"
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  4,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "gw_census_4"
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  5,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "gw_census_5"
-GROUP BY
   stretch;
 
 DROP TABLE IF EXISTS "gw_census_1";
 
 DROP TABLE IF EXISTS "gw_census_2";
-
-DROP TABLE IF EXISTS "gw_census_3";
-
-DROP TABLE IF EXISTS "gw_census_4";
-
-DROP TABLE IF EXISTS "gw_census_5";
 
 DROP TABLE IF EXISTS "gw_campaigns_changes";
 
@@ -1796,10 +1591,6 @@ DROP TABLE IF EXISTS "gw_users_changes";
 DROP TABLE IF EXISTS "gw_channels_changes";
 
 DROP TABLE IF EXISTS "gw_ids";
-
-DROP TABLE IF EXISTS "gw_arrivals";
-
-DROP TABLE IF EXISTS "gw_details";
 
 DROP TABLE IF EXISTS "gw_rows";
 
@@ -1823,79 +1614,82 @@ SELECT
   l.list_type,
   l.created_at AS list_created_at
 FROM (
-  /* an array may repeat a list; DISTINCT would fail on a passthrough column of a type such as JSON */
   SELECT
-    a.*,
-    ROW_NUMBER() OVER (
-      PARTITION BY unique_user_key, source_relation, gw_place, gw_list_id
-      ORDER BY gw_place NULLS FIRST
-    ) AS gw_repeat
+    *
   FROM (
+    /* DISTINCT would fail on a column of a type such as JSON */
     SELECT
-      r.*,
-      CAST(NULLIF(NULLIF(unnest(string_split(translate(COALESCE(r."gw_lists", ''), '[]" ' || chr(9) || chr(10) || chr(13), ''), ',')), ''), 'null') AS BIGINT) AS "gw_list_id"
+      a.*,
+      ROW_NUMBER() OVER (
+        PARTITION BY a."unique_user_key", a."source_relation", a."gw_place", a."gw_list_id"
+        ORDER BY a."gw_list_id" NULLS FIRST
+      ) AS gw_repeat
     FROM (
       SELECT
-        v.source_relation,
-        v.unique_user_key,
-        v._fivetran_user_id,
-        v.user_id,
-        v.email,
-        v.first_name,
-        v.last_name,
-        v.signup_date,
-        v.signup_source,
-        v.updated_at,
-        v.is_current,
-        v.gw_place,
-        COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+        r.*,
+        CAST(NULLIF(NULLIF(unnest(string_split(translate(COALESCE(r."gw_lists", ''), '[]" ' || chr(9) || chr(10) || chr(13), ''), ',')), ''), 'null') AS BIGINT) AS "gw_list_id"
       FROM (
-        WITH compared AS (
-          SELECT
-            h.*,
-            LAG(email_list_ids) OVER (
-              PARTITION BY unique_user_key, source_relation
-              ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
-            ) AS lists_before,
-            ROW_NUMBER() OVER (
-              PARTITION BY unique_user_key, source_relation
-              ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
-            ) AS gw_place,
-            COUNT(email_list_ids) OVER (PARTITION BY unique_user_key, source_relation) AS versions_with_lists
-          FROM "groundwork"."analytics"."stg_iterable__user_history" AS h
-        )
         SELECT
-          c.*,
-          gw_place = MAX(gw_place) OVER (PARTITION BY unique_user_key, source_relation) AS is_current
-        FROM compared AS c
+          v.source_relation,
+          v.unique_user_key,
+          v._fivetran_user_id,
+          v.user_id,
+          v.email,
+          v.first_name,
+          v.last_name,
+          v.signup_date,
+          v.signup_source,
+          v.updated_at,
+          v.is_current,
+          v.gw_place,
+          COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+        FROM (
+          WITH compared AS (
+            SELECT
+              h.*,
+              LAG(email_list_ids) OVER (
+                PARTITION BY "unique_user_key", "source_relation"
+                ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
+              ) AS lists_before,
+              ROW_NUMBER() OVER (
+                PARTITION BY "unique_user_key", "source_relation"
+                ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
+              ) AS gw_place
+            FROM "groundwork"."analytics"."stg_iterable__user_history" AS h
+          )
+          SELECT
+            c.*,
+            gw_place = MAX(gw_place) OVER (PARTITION BY "unique_user_key", "source_relation") AS is_current
+          FROM compared AS c
+          WHERE
+            gw_place = 1
+            OR (
+              NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
+            )
+        ) AS v
+        LEFT JOIN (
+          SELECT
+            source_relation,
+            _fivetran_user_id,
+            '[' || LISTAGG(CAST(CAST(list_id AS BIGINT) AS TEXT), ','
+            ORDER BY
+              CAST(list_id AS BIGINT)) || ']' AS email_list_ids
+          FROM "groundwork"."analytics"."stg_iterable__list_user"
+          GROUP BY
+            source_relation,
+            _fivetran_user_id
+        ) AS t
+          ON t._fivetran_user_id = v._fivetran_user_id
+          AND t.source_relation = v.source_relation
         /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
         WHERE
-          (
-            NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
-          )
-          OR (
-            versions_with_lists = 0 AND gw_place = 1
-          )
-      ) AS v
-      LEFT JOIN (
-        SELECT
-          source_relation,
-          _fivetran_user_id,
-          '[' || LISTAGG(CAST(CAST(list_id AS BIGINT) AS TEXT), ','
-          ORDER BY
-            CAST(list_id AS BIGINT)) || ']' AS email_list_ids
-        FROM "groundwork"."analytics"."stg_iterable__list_user"
-        GROUP BY
-          source_relation,
-          _fivetran_user_id
-      ) AS t
-        ON t._fivetran_user_id = v._fivetran_user_id
-        AND t.source_relation = v.source_relation
-    ) AS r
-  ) AS a
+          NOT v.email_list_ids IS NULL OR v.is_current
+      ) AS r
+    ) AS a
+  ) AS gw_numbered
+  WHERE
+    gw_repeat <= 1
 ) AS i
 LEFT JOIN "groundwork"."analytics"."stg_iterable__list" AS l
   ON CAST(l.list_id AS BIGINT) = i.gw_list_id
-  AND l.source_relation = i.source_relation
-WHERE
-  i.gw_repeat <= 1;
+  AND l.source_relation = i.source_relation;

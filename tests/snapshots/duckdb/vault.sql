@@ -15,32 +15,35 @@ LIMIT 0;
 
 CREATE OR REPLACE TEMPORARY TABLE "gw_census_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > 0 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    CAST(hash(hash(0, m.micros, m.row_count, m.checksum)) >> 33 AS INTEGER) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    epoch_us(MIN(r.moment)) AS oldest,
+    epoch_us(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      epoch_us("ldts") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(CAST(hash(hash(0, "customer_id")) >> 33 AS INTEGER)) AS BIGINT) AS checksum
+      epoch_us("ldts") - (
+        epoch_us("ldts") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE WHEN "ldts" > make_timestamptz(CAST(0 AS BIGINT)) THEN 1 ELSE 0 END AS is_new,
+      "ldts" AS moment,
+      CAST(hash(hash(0, "customer_id", "ldts")) >> 33 AS INTEGER) AS checksum
     FROM "groundwork"."analytics"."stg_customer"
-    GROUP BY
-      "ldts"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives undated_1
 SELECT
@@ -78,6 +81,8 @@ FROM (
   WHERE
     v.definition NOT LIKE '%gw_stage_1fbbcee6ef4d%'
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- the model's SELECT
@@ -249,32 +254,35 @@ CROSS JOIN (
 
 CREATE OR REPLACE TEMPORARY TABLE "gw_census_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    CAST(hash(hash(0, m.micros, m.row_count, m.checksum)) >> 33 AS INTEGER) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    epoch_us(MIN(r.moment)) AS oldest,
+    epoch_us(MAX(r.moment)) AS newest
   FROM (
     SELECT
-      epoch_us("ldts") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(CAST(hash(hash(0, "customer_id")) >> 33 AS INTEGER)) AS BIGINT) AS checksum
+      epoch_us("ldts") - (
+        epoch_us("ldts") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE WHEN "ldts" > make_timestamptz(CAST(:mark_1 AS BIGINT)) THEN 1 ELSE 0 END AS is_new,
+      "ldts" AS moment,
+      CAST(hash(hash(0, "customer_id", "ldts")) >> 33 AS INTEGER) AS checksum
     FROM "groundwork"."analytics"."stg_customer"
-    GROUP BY
-      "ldts"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -356,6 +364,8 @@ FROM (
   WHERE
     LENGTH("hk_customer") <> 32
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -440,6 +450,8 @@ SELECT 7 AS recipe, COALESCE(md5(('"' || CAST("customer_id" AS TEXT) || '"')), C
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -483,6 +495,8 @@ FROM (
   HAVING
     COUNT(*) > 0 AND COUNT(h."hk_customer") = 0
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -505,6 +519,8 @@ FROM (
   WHERE
     LENGTH("hd_customer") <> 32
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -598,6 +614,8 @@ SELECT 11 AS recipe, COALESCE(md5(regexp_replace(regexp_replace(regexp_replace(r
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -618,7 +636,11 @@ WHERE
           AND s."ldts" <= make_timestamptz(CAST(:high_1 AS BIGINT))
           AND (
             :late_1 > 3000
-            OR epoch_us(s."ldts") - epoch_us(s."ldts") % 3600000000 IN (:stretches_1)
+            OR (
+              epoch_us(s."ldts") - (
+                epoch_us(s."ldts") % 3600000000 + 3600000000
+              ) % 3600000000
+            ) IN (:stretches_1)
           )
         )
       )
@@ -642,6 +664,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -659,6 +683,31 @@ WHERE
       (a."hk_customer" = t."hk_customer")
   );
 
+-- when adopting, changed_1
+CREATE OR REPLACE TEMPORARY TABLE "gw_near" AS
+/* from the last stored row before a key's first arrival, so that a long history is not sorted */
+SELECT
+  t.*
+FROM "gw_known" AS t
+JOIN (
+  SELECT
+    t."hk_customer",
+    COALESCE(MAX(CASE WHEN t."ldts" < a."ldts" THEN t."ldts" END), MIN(t."ldts")) AS "ldts"
+  FROM "gw_known" AS t
+  JOIN (
+    SELECT
+      "hk_customer",
+      MIN("ldts") AS "ldts"
+    FROM "gw_arrivals"
+    GROUP BY
+      "hk_customer"
+  ) AS a
+    ON (a."hk_customer" = t."hk_customer")
+  GROUP BY
+    t."hk_customer"
+) AS a
+  ON (a."hk_customer" = t."hk_customer") AND t."ldts" >= a."ldts";
+
 -- when adopting, changed_1; gives clashes
 SELECT
   COUNT(*)
@@ -666,7 +715,7 @@ FROM (
   SELECT
     a."hk_customer", a."ldts"
   FROM "gw_arrivals" AS a
-  JOIN "gw_known" AS t
+  JOIN "gw_near" AS t
     ON (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
   WHERE
     NOT (
@@ -692,6 +741,8 @@ FROM (
       AND (a."name" IS DISTINCT FROM t."name" AND t."name" IS NOT NULL OR a."vip" IS DISTINCT FROM t."vip" AND t."vip" IS NOT NULL)
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -712,7 +763,7 @@ FROM (
       NOT EXISTS(
         SELECT
           1
-        FROM "gw_known" AS t
+        FROM "gw_near" AS t
         WHERE
           (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
       )
@@ -720,7 +771,7 @@ FROM (
     SELECT
       t."hk_customer", t."hd_customer", NULL AS "rsrc", t."ldts", NULL AS "name", NULL AS "vip",
       0 AS gw_new
-    FROM "gw_known" AS t
+    FROM "gw_near" AS t
   ) AS r
 ) AS r
 WHERE
@@ -790,6 +841,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -830,7 +883,19 @@ FROM (
         NOT EXISTS(
           SELECT
             1
-          FROM "gw_known" AS t
+          FROM (
+            SELECT
+              *
+            FROM "gw_near" AS t
+            WHERE
+              EXISTS(
+                SELECT
+                  1
+                FROM "gw_late" AS l
+                WHERE
+                  (l."hk_customer" = t."hk_customer")
+              )
+          ) AS t
           WHERE
             (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
         )
@@ -838,7 +903,19 @@ FROM (
       SELECT
         t."hk_customer", t."hd_customer", NULL AS "rsrc", t."ldts", NULL AS "name", NULL AS "vip",
         0 AS gw_new
-      FROM "gw_known" AS t
+      FROM (
+        SELECT
+          *
+        FROM "gw_near" AS t
+        WHERE
+          EXISTS(
+            SELECT
+              1
+            FROM "gw_late" AS l
+            WHERE
+              (l."hk_customer" = t."hk_customer")
+          )
+      ) AS t
     ) AS r
   ) AS r
   WHERE
@@ -904,6 +981,8 @@ DROP TABLE IF EXISTS "gw_census_1";
 DROP TABLE IF EXISTS "gw_arrivals";
 
 DROP TABLE IF EXISTS "gw_known";
+
+DROP TABLE IF EXISTS "gw_near";
 
 DROP TABLE IF EXISTS "gw_changes";
 

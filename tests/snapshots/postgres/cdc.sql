@@ -4,24 +4,21 @@
 
 SELECT pg_advisory_xact_lock(hashtextextended('"analytics"."customers"', 0));
 
+SET LOCAL jit = off;
+
+CREATE OR REPLACE FUNCTION pg_temp.gw_fail(message TEXT) RETURNS TEXT LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 AS 'BEGIN RAISE data_exception USING MESSAGE = message; END';
+
 CREATE TABLE IF NOT EXISTS "analytics"."customers__gw_journal_v1" AS
 SELECT * FROM (
 SELECT
   CASE
     WHEN NOT t."kf_id_a56145" IS NULL
-    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN NOT (t."kf_id_a56145" COLLATE "C" ~ '^(-?[0-9]+)$') THEN NULL WHEN octet_length(t."kf_id_a56145") < 19 OR CAST(t."kf_id_a56145" AS NUMERIC) BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST(t."kf_id_a56145" AS BIGINT) END, CAST(CAST(CAST(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.') AS BOOLEAN) AS TEXT) AS BIGINT)) END AS BIGINT)
+    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN NOT (t."kf_id_a56145" COLLATE "C" ~ '^(-?[0-9]+)$') THEN NULL WHEN octet_length(t."kf_id_a56145") < 19 OR CAST(t."kf_id_a56145" AS NUMERIC) BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST(t."kf_id_a56145" AS BIGINT) END, CAST(pg_temp.gw_fail(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS BIGINT)) END AS BIGINT)
     WHEN NOT op IN ('c', 'u', 'd', 'r')
     THEN NULL
-    WHEN CAST(CAST(CAST(('The key field ''id'' is missing or NULL in the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || '. Give ''pk_fields'' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.') AS BOOLEAN) AS TEXT) AS BOOLEAN)
-    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN NOT (t."kf_id_a56145" COLLATE "C" ~ '^(-?[0-9]+)$') THEN NULL WHEN octet_length(t."kf_id_a56145") < 19 OR CAST(t."kf_id_a56145" AS NUMERIC) BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST(t."kf_id_a56145" AS BIGINT) END, CAST(CAST(CAST(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.') AS BOOLEAN) AS TEXT) AS BIGINT)) END AS BIGINT)
+    WHEN CAST(pg_temp.gw_fail(('The key field ''id'' is missing or NULL in the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || '. Give ''pk_fields'' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.')) AS BOOLEAN)
+    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN NOT (t."kf_id_a56145" COLLATE "C" ~ '^(-?[0-9]+)$') THEN NULL WHEN octet_length(t."kf_id_a56145") < 19 OR CAST(t."kf_id_a56145" AS NUMERIC) BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST(t."kf_id_a56145" AS BIGINT) END, CAST(pg_temp.gw_fail(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS BIGINT)) END AS BIGINT)
   END AS "kf_id_a56145",
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(CAST(CAST(('The ''op'' of the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || ' is none that Debezium sends. Remove it from the landing table.') AS BOOLEAN) AS TEXT) AS TEXT)
-  END AS op,
   t."mark",
   t."ends_by_tombstone",
   t."source_time",
@@ -31,15 +28,24 @@ SELECT
   t."kafka_offset",
   t."row_id",
   t."loaded_at",
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(pg_temp.gw_fail(('The ''op'' of the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || ' is none that Debezium sends. Remove it from the landing table.')) AS TEXT)
+  END AS op,
   t."f_name_82a353",
   t."f_balance_5751e0"
 FROM (
   SELECT
     COALESCE(
-      text_6,
+      text_3,
       CASE
         WHEN op = 'd'
-        THEN text_7
+        THEN ((body -> 'before') ->> 'id')
         WHEN op = 'x'
         THEN COALESCE(((metadata -> 'key') ->> 'id'), (((metadata -> 'key') -> 'payload') ->> 'id'))
       END
@@ -48,59 +54,59 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN ((body -> 'source') ->> 'snapshot') = 'true'
       THEN 1
+      WHEN ((body -> 'source') ->> 'snapshot') IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN ((body -> 'source') ->> 'snapshot') IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(((body -> 'source') ->> 'ts_ms'), create_ms, (body ->> 'ts_ms')) AS BIGINT) * 1000,
       CAST(EXTRACT(EPOCH FROM CAST(loaded_at AS TIMESTAMP)) * 1000000 AS BIGINT)
     ) AS source_time,
     CASE
-      WHEN NOT text_5 IS NULL
+      WHEN NOT text_2 IS NULL
       THEN CASE
-        WHEN NOT text_5 IS NULL
-        THEN CAST(text_5 AS BIGINT)
+        WHEN NOT text_2 IS NULL
+        THEN CAST(text_2 AS BIGINT)
         ELSE CAST(NULLIF(SPLIT_PART(SPLIT_PART(((body -> 'source') ->> 'sequence'), ',', 2), '"', 2), '') AS BIGINT)
       END
       WHEN NOT ((body -> 'source') ->> 'connector') IN ('mysql', 'sqlserver', 'oracle')
       OR ((body -> 'source') ->> 'connector') IS NULL
       THEN CASE
-        WHEN NOT text_5 IS NULL
-        THEN CAST(text_5 AS BIGINT)
+        WHEN NOT text_2 IS NULL
+        THEN CAST(text_2 AS BIGINT)
         ELSE CAST(NULLIF(SPLIT_PART(SPLIT_PART(((body -> 'source') ->> 'sequence'), ',', 2), '"', 2), '') AS BIGINT)
       END
-      WHEN CAST(CAST(CAST(('The source_engine is ''postgresql'', but the event of ''events'' with rolling_row_id ' || CAST(row_id AS TEXT) || ' comes from the connector ''' || ((body -> 'source') ->> 'connector') || '''. Give that as source_engine.') AS BOOLEAN) AS TEXT) AS BOOLEAN)
+      WHEN CAST(pg_temp.gw_fail(('The source_engine is ''postgresql'', but the event of ''events'' with rolling_row_id ' || CAST(row_id AS TEXT) || ' comes from the connector ''' || ((body -> 'source') ->> 'connector') || '''. Give that as source_engine.')) AS BOOLEAN)
       THEN CASE
-        WHEN NOT text_5 IS NULL
-        THEN CAST(text_5 AS BIGINT)
+        WHEN NOT text_2 IS NULL
+        THEN CAST(text_2 AS BIGINT)
         ELSE CAST(NULLIF(SPLIT_PART(SPLIT_PART(((body -> 'source') ->> 'sequence'), ',', 2), '"', 2), '') AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, (body ->> 'ts_ms')) AS BIGINT) AS sent_time,
     CASE WHEN NOT offset_text IS NULL THEN COALESCE(CAST(partition_text AS INT), 0) END AS kafka_partition,
     CAST(offset_text AS BIGINT) AS kafka_offset,
     row_id,
     loaded_at,
-    text_8 AS "f_name_82a353",
+    text_4 AS "f_name_82a353",
     CASE
       WHEN described IS NULL
       AND NOT CASE
-        WHEN ASCII(text_9) BETWEEN 48 AND 57
-        THEN LENGTH(text_9) % 4 = 0 AND POSITION('.' IN text_9) = 0
+        WHEN ASCII(text_5) BETWEEN 48 AND 57
+        THEN LENGTH(text_5) % 4 = 0 AND POSITION('.' IN text_5) = 0
         ELSE FALSE
       END
-      THEN text_9
+      THEN text_5
       WHEN FALSE
-      THEN text_9
+      THEN text_5
       ELSE COALESCE(
-        text_9 || '@' || CASE
+        text_5 || '@' || CASE
           WHEN COALESCE((jsonb_typeof(((body -> 'after') -> 'balance')) = 'number'), FALSE)
           OR COALESCE((jsonb_typeof(((body -> 'before') -> 'balance')) = 'number'), FALSE)
           THEN 'n'
@@ -110,7 +116,7 @@ FROM (
           THEN ((jsonb_path_query_first(described, '$[*] ? (@.field == "balance")') -> 'parameters') ->> 'scale')
           ELSE 'n'
         END,
-        text_9
+        text_5
       )
     END AS "f_balance_5751e0"
   FROM (
@@ -124,21 +130,16 @@ FROM (
       SELECT
         r.*,
         (body ->> 'op') AS "op",
-        (body ->> 'ts_ms') AS "handled_ms",
-        (body_0 ->> 'ts_us') AS "source_us",
-        (body_0 ->> 'ts_ms') AS "source_ms",
-        (body_0 ->> 'snapshot') AS "snapshot_mark",
-        (body_0 ->> 'lsn') AS "text_5",
-        (body_1 ->> 'id') AS "text_6",
-        (body_2 ->> 'id') AS "text_7",
-        (body_1 ->> 'name') AS "text_8",
-        (body_1 ->> 'balance') AS "text_9"
+        (body_0 ->> 'ts_us') AS "text_1",
+        (body_0 ->> 'lsn') AS "text_2",
+        (body_1 ->> 'id') AS "text_3",
+        (body_1 ->> 'name') AS "text_4",
+        (body_1 ->> 'balance') AS "text_5"
       FROM (
         SELECT
           r.*,
           (body -> 'source') AS "body_0",
           (body -> 'after') AS "body_1",
-          (body -> 'before') AS "body_2",
           clock_timestamp() AS gw_fence
         FROM (
           SELECT
@@ -174,7 +175,11 @@ FROM (
               CASE WHEN NOT is_bare THEN COALESCE((content #>> '{}'), '{}') = '{}' END AS is_empty
             FROM (
               SELECT
-                b.*,
+                row_id,
+                loaded_at,
+                metadata,
+                document,
+                is_bare,
                 CASE
                   WHEN is_bare
                   THEN NULL
@@ -183,10 +188,14 @@ FROM (
                   WHEN NOT (document ->> 'id') IS NULL
                   THEN document
                   ELSE (document -> 'payload')
-                END AS content
+                END AS content,
+                clock_timestamp() AS gw_fence
               FROM (
                 SELECT
-                  l.*,
+                  row_id,
+                  loaded_at,
+                  metadata,
+                  (document #> '{}') AS document,
                   COALESCE((document ? 'op' AND document -> 'source' ? 'ts_ms'), FALSE) AS is_bare,
                   clock_timestamp() AS gw_fence
                 FROM (
@@ -256,9 +265,7 @@ WITH entries AS (
         0 AS stretch,
         COUNT(*) AS row_count,
         COALESCE(
-          SUM(
-            hashint8(COALESCE(hashint8extended("rolling_row_id", 1 + "rolling_row_id" / 4294967296 * 4096), 0))
-          ),
+          SUM(hashint8(COALESCE(hashint8extended("rolling_row_id", "rolling_row_id" # 1), 0))),
           0
         ) AS checksum
       FROM "analytics"."customers"
@@ -305,34 +312,37 @@ CROSS JOIN (
 
 CREATE TEMPORARY TABLE "pg_temp"."gw_census_1" ON COMMIT DROP AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hashint8(COALESCE(hashint8extended(m.micros, 1 + m.micros / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.row_count, 2 + m.row_count / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.checksum, 3 + m.checksum / 4294967296 * 4096), 0)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    CAST(EXTRACT(EPOCH FROM MIN(r.moment)) * 1000000 AS BIGINT) AS oldest,
+    CAST(EXTRACT(EPOCH FROM MAX(r.moment)) * 1000000 AS BIGINT) AS newest
   FROM (
     SELECT
-      CAST(EXTRACT(EPOCH FROM "snowpipe_loaded_at") * 1000000 AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hashint8(COALESCE(hashint8extended("rolling_row_id", 1 + "rolling_row_id" / 4294967296 * 4096), 0))
-      ) AS BIGINT) AS checksum
+      date_bin('1 hour', "snowpipe_loaded_at", '0002-01-01 00:00:00+00 BC') AS in_hour,
+      CASE
+        WHEN "snowpipe_loaded_at" > (TIMESTAMP 'epoch' + :mark_1 / 86400000000 * INTERVAL '1 day' + :mark_1 % 86400000000 * INTERVAL '1 microsecond')
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "snowpipe_loaded_at" AS moment,
+      hashint8(COALESCE(hashint8extended("rolling_row_id", "rolling_row_id" # 1), 0) # COALESCE(timestamp_hash_extended("snowpipe_loaded_at", 2), 0)) AS checksum
     FROM "raw"."events"
-    GROUP BY
-      "snowpipe_loaded_at"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_census_1"; SET LOCAL default_statistics_target TO DEFAULT;
 
@@ -396,27 +406,31 @@ WHERE
   "snowpipe_loaded_at" IS NULL
 LIMIT 6;
 
--- when adopting, changed_1
-SET LOCAL jit = off;
+-- when adopting, changed_1; gives base_1
+SELECT
+  MAX(row_count) - (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."customers__gw_journal_v1"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on')
+FROM "analytics"."customers__gw_ledger"
+WHERE
+  :adopting = 0 AND feed = 0 AND stretch = 1;
+
+-- when adopting, changed_1; gives base_2
+SELECT
+  MAX(row_count) - (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."customers__gw_cuts_v1"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on')
+FROM "analytics"."customers__gw_ledger"
+WHERE
+  :adopting = 0 AND feed = 0 AND stretch = 2;
 
 -- when adopting, changed_1
 CREATE TEMPORARY TABLE "pg_temp"."gw_arrivals" ON COMMIT DROP AS
 SELECT
   CASE
     WHEN NOT t."kf_id_a56145" IS NULL
-    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN NOT (t."kf_id_a56145" COLLATE "C" ~ '^(-?[0-9]+)$') THEN NULL WHEN octet_length(t."kf_id_a56145") < 19 OR CAST(t."kf_id_a56145" AS NUMERIC) BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST(t."kf_id_a56145" AS BIGINT) END, CAST(CAST(CAST(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.') AS BOOLEAN) AS TEXT) AS BIGINT)) END AS BIGINT)
+    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN NOT (t."kf_id_a56145" COLLATE "C" ~ '^(-?[0-9]+)$') THEN NULL WHEN octet_length(t."kf_id_a56145") < 19 OR CAST(t."kf_id_a56145" AS NUMERIC) BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST(t."kf_id_a56145" AS BIGINT) END, CAST(pg_temp.gw_fail(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS BIGINT)) END AS BIGINT)
     WHEN NOT op IN ('c', 'u', 'd', 'r')
     THEN NULL
-    WHEN CAST(CAST(CAST(('The key field ''id'' is missing or NULL in the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || '. Give ''pk_fields'' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.') AS BOOLEAN) AS TEXT) AS BOOLEAN)
-    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN NOT (t."kf_id_a56145" COLLATE "C" ~ '^(-?[0-9]+)$') THEN NULL WHEN octet_length(t."kf_id_a56145") < 19 OR CAST(t."kf_id_a56145" AS NUMERIC) BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST(t."kf_id_a56145" AS BIGINT) END, CAST(CAST(CAST(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.') AS BOOLEAN) AS TEXT) AS BIGINT)) END AS BIGINT)
+    WHEN CAST(pg_temp.gw_fail(('The key field ''id'' is missing or NULL in the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || '. Give ''pk_fields'' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.')) AS BOOLEAN)
+    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN NOT (t."kf_id_a56145" COLLATE "C" ~ '^(-?[0-9]+)$') THEN NULL WHEN octet_length(t."kf_id_a56145") < 19 OR CAST(t."kf_id_a56145" AS NUMERIC) BETWEEN -9223372036854775808 AND 9223372036854775807 THEN CAST(t."kf_id_a56145" AS BIGINT) END, CAST(pg_temp.gw_fail(('Cannot decode the field ''id'' as bigint: it holds ' || COALESCE('''' || LEFT(t."kf_id_a56145", 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(t.row_id AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS BIGINT)) END AS BIGINT)
   END AS "kf_id_a56145",
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(CAST(CAST(('The ''op'' of the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || ' is none that Debezium sends. Remove it from the landing table.') AS BOOLEAN) AS TEXT) AS TEXT)
-  END AS op,
   t."mark",
   t."ends_by_tombstone",
   t."source_time",
@@ -426,15 +440,24 @@ SELECT
   t."kafka_offset",
   t."row_id",
   t."loaded_at",
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(pg_temp.gw_fail(('The ''op'' of the event of ''events'' with rolling_row_id ' || CAST(t.row_id AS TEXT) || ' is none that Debezium sends. Remove it from the landing table.')) AS TEXT)
+  END AS op,
   t."f_name_82a353",
   t."f_balance_5751e0"
 FROM (
   SELECT
     COALESCE(
-      text_6,
+      text_3,
       CASE
         WHEN op = 'd'
-        THEN text_7
+        THEN ((body -> 'before') ->> 'id')
         WHEN op = 'x'
         THEN COALESCE(((metadata -> 'key') ->> 'id'), (((metadata -> 'key') -> 'payload') ->> 'id'))
       END
@@ -443,59 +466,59 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN ((body -> 'source') ->> 'snapshot') = 'true'
       THEN 1
+      WHEN ((body -> 'source') ->> 'snapshot') IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN ((body -> 'source') ->> 'snapshot') IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(((body -> 'source') ->> 'ts_ms'), create_ms, (body ->> 'ts_ms')) AS BIGINT) * 1000,
       CAST(EXTRACT(EPOCH FROM CAST(loaded_at AS TIMESTAMP)) * 1000000 AS BIGINT)
     ) AS source_time,
     CASE
-      WHEN NOT text_5 IS NULL
+      WHEN NOT text_2 IS NULL
       THEN CASE
-        WHEN NOT text_5 IS NULL
-        THEN CAST(text_5 AS BIGINT)
+        WHEN NOT text_2 IS NULL
+        THEN CAST(text_2 AS BIGINT)
         ELSE CAST(NULLIF(SPLIT_PART(SPLIT_PART(((body -> 'source') ->> 'sequence'), ',', 2), '"', 2), '') AS BIGINT)
       END
       WHEN NOT ((body -> 'source') ->> 'connector') IN ('mysql', 'sqlserver', 'oracle')
       OR ((body -> 'source') ->> 'connector') IS NULL
       THEN CASE
-        WHEN NOT text_5 IS NULL
-        THEN CAST(text_5 AS BIGINT)
+        WHEN NOT text_2 IS NULL
+        THEN CAST(text_2 AS BIGINT)
         ELSE CAST(NULLIF(SPLIT_PART(SPLIT_PART(((body -> 'source') ->> 'sequence'), ',', 2), '"', 2), '') AS BIGINT)
       END
-      WHEN CAST(CAST(CAST(('The source_engine is ''postgresql'', but the event of ''events'' with rolling_row_id ' || CAST(row_id AS TEXT) || ' comes from the connector ''' || ((body -> 'source') ->> 'connector') || '''. Give that as source_engine.') AS BOOLEAN) AS TEXT) AS BOOLEAN)
+      WHEN CAST(pg_temp.gw_fail(('The source_engine is ''postgresql'', but the event of ''events'' with rolling_row_id ' || CAST(row_id AS TEXT) || ' comes from the connector ''' || ((body -> 'source') ->> 'connector') || '''. Give that as source_engine.')) AS BOOLEAN)
       THEN CASE
-        WHEN NOT text_5 IS NULL
-        THEN CAST(text_5 AS BIGINT)
+        WHEN NOT text_2 IS NULL
+        THEN CAST(text_2 AS BIGINT)
         ELSE CAST(NULLIF(SPLIT_PART(SPLIT_PART(((body -> 'source') ->> 'sequence'), ',', 2), '"', 2), '') AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, (body ->> 'ts_ms')) AS BIGINT) AS sent_time,
     CASE WHEN NOT offset_text IS NULL THEN COALESCE(CAST(partition_text AS INT), 0) END AS kafka_partition,
     CAST(offset_text AS BIGINT) AS kafka_offset,
     row_id,
     loaded_at,
-    text_8 AS "f_name_82a353",
+    text_4 AS "f_name_82a353",
     CASE
       WHEN described IS NULL
       AND NOT CASE
-        WHEN ASCII(text_9) BETWEEN 48 AND 57
-        THEN LENGTH(text_9) % 4 = 0 AND POSITION('.' IN text_9) = 0
+        WHEN ASCII(text_5) BETWEEN 48 AND 57
+        THEN LENGTH(text_5) % 4 = 0 AND POSITION('.' IN text_5) = 0
         ELSE FALSE
       END
-      THEN text_9
+      THEN text_5
       WHEN FALSE
-      THEN text_9
+      THEN text_5
       ELSE COALESCE(
-        text_9 || '@' || CASE
+        text_5 || '@' || CASE
           WHEN COALESCE((jsonb_typeof(((body -> 'after') -> 'balance')) = 'number'), FALSE)
           OR COALESCE((jsonb_typeof(((body -> 'before') -> 'balance')) = 'number'), FALSE)
           THEN 'n'
@@ -505,7 +528,7 @@ FROM (
           THEN ((jsonb_path_query_first(described, '$[*] ? (@.field == "balance")') -> 'parameters') ->> 'scale')
           ELSE 'n'
         END,
-        text_9
+        text_5
       )
     END AS "f_balance_5751e0"
   FROM (
@@ -519,21 +542,16 @@ FROM (
       SELECT
         r.*,
         (body ->> 'op') AS "op",
-        (body ->> 'ts_ms') AS "handled_ms",
-        (body_0 ->> 'ts_us') AS "source_us",
-        (body_0 ->> 'ts_ms') AS "source_ms",
-        (body_0 ->> 'snapshot') AS "snapshot_mark",
-        (body_0 ->> 'lsn') AS "text_5",
-        (body_1 ->> 'id') AS "text_6",
-        (body_2 ->> 'id') AS "text_7",
-        (body_1 ->> 'name') AS "text_8",
-        (body_1 ->> 'balance') AS "text_9"
+        (body_0 ->> 'ts_us') AS "text_1",
+        (body_0 ->> 'lsn') AS "text_2",
+        (body_1 ->> 'id') AS "text_3",
+        (body_1 ->> 'name') AS "text_4",
+        (body_1 ->> 'balance') AS "text_5"
       FROM (
         SELECT
           r.*,
           (body -> 'source') AS "body_0",
           (body -> 'after') AS "body_1",
-          (body -> 'before') AS "body_2",
           clock_timestamp() AS gw_fence
         FROM (
           SELECT
@@ -569,7 +587,11 @@ FROM (
               CASE WHEN NOT is_bare THEN COALESCE((content #>> '{}'), '{}') = '{}' END AS is_empty
             FROM (
               SELECT
-                b.*,
+                row_id,
+                loaded_at,
+                metadata,
+                document,
+                is_bare,
                 CASE
                   WHEN is_bare
                   THEN NULL
@@ -578,10 +600,14 @@ FROM (
                   WHEN NOT (document ->> 'id') IS NULL
                   THEN document
                   ELSE (document -> 'payload')
-                END AS content
+                END AS content,
+                clock_timestamp() AS gw_fence
               FROM (
                 SELECT
-                  l.*,
+                  row_id,
+                  loaded_at,
+                  metadata,
+                  (document #> '{}') AS document,
                   COALESCE((document ? 'op' AND document -> 'source' ? 'ts_ms'), FALSE) AS is_bare,
                   clock_timestamp() AS gw_fence
                 FROM (
@@ -606,7 +632,11 @@ FROM (
                               AND l."snowpipe_loaded_at" <= (TIMESTAMP 'epoch' + :high_1 / 86400000000 * INTERVAL '1 day' + :high_1 % 86400000000 * INTERVAL '1 microsecond')
                               AND (
                                 :late_1 > 3000
-                                OR CAST(EXTRACT(EPOCH FROM l."snowpipe_loaded_at") * 1000000 AS BIGINT) - CAST(EXTRACT(EPOCH FROM l."snowpipe_loaded_at") * 1000000 AS BIGINT) % 3600000000 IN (:stretches_1)
+                                OR (
+                                  CAST(EXTRACT(EPOCH FROM l."snowpipe_loaded_at") * 1000000 AS BIGINT) - (
+                                    CAST(EXTRACT(EPOCH FROM l."snowpipe_loaded_at") * 1000000 AS BIGINT) % 3600000000 + 3600000000
+                                  ) % 3600000000
+                                ) IN (:stretches_1)
                               )
                             )
                           )
@@ -639,7 +669,11 @@ FROM (
                                   AND j."snowpipe_loaded_at" <= (TIMESTAMP 'epoch' + :high_1 / 86400000000 * INTERVAL '1 day' + :high_1 % 86400000000 * INTERVAL '1 microsecond')
                                   AND (
                                     :late_1 > 3000
-                                    OR CAST(EXTRACT(EPOCH FROM j."snowpipe_loaded_at") * 1000000 AS BIGINT) - CAST(EXTRACT(EPOCH FROM j."snowpipe_loaded_at") * 1000000 AS BIGINT) % 3600000000 IN (:stretches_1)
+                                    OR (
+                                      CAST(EXTRACT(EPOCH FROM j."snowpipe_loaded_at") * 1000000 AS BIGINT) - (
+                                        CAST(EXTRACT(EPOCH FROM j."snowpipe_loaded_at") * 1000000 AS BIGINT) % 3600000000 + 3600000000
+                                      ) % 3600000000
+                                    ) IN (:stretches_1)
                                   )
                                 )
                               )
@@ -675,7 +709,6 @@ WHERE
 -- when adopting, changed_1
 INSERT INTO "analytics"."customers__gw_journal_v1" (
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -685,12 +718,12 @@ INSERT INTO "analytics"."customers__gw_journal_v1" (
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 )
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -700,6 +733,7 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM "pg_temp"."gw_arrivals" AS r;
@@ -707,7 +741,6 @@ FROM "pg_temp"."gw_arrivals" AS r;
 -- when adopting
 INSERT INTO "analytics"."customers__gw_journal_v1" (
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -717,12 +750,12 @@ INSERT INTO "analytics"."customers__gw_journal_v1" (
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 )
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -732,6 +765,7 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM (
@@ -850,7 +884,7 @@ FROM (
   ) AS r
 ) AS r;
 
--- when adopting, changed_1
+-- when adopting
 CREATE TEMPORARY TABLE "pg_temp"."gw_sample" ON COMMIT DROP AS
 SELECT
   row_text,
@@ -892,7 +926,11 @@ FROM (
         CASE WHEN NOT is_bare THEN COALESCE((content #>> '{}'), '{}') = '{}' END AS is_empty
       FROM (
         SELECT
-          b.*,
+          row_id,
+          loaded_at,
+          metadata,
+          document,
+          is_bare,
           CASE
             WHEN is_bare
             THEN NULL
@@ -901,10 +939,14 @@ FROM (
             WHEN NOT (document ->> 'id') IS NULL
             THEN document
             ELSE (document -> 'payload')
-          END AS content
+          END AS content,
+          clock_timestamp() AS gw_fence
         FROM (
           SELECT
-            l.*,
+            row_id,
+            loaded_at,
+            metadata,
+            (document #> '{}') AS document,
             COALESCE((document ? 'op' AND document -> 'source' ? 'ts_ms'), FALSE) AS is_bare,
             clock_timestamp() AS gw_fence
           FROM (
@@ -916,7 +958,7 @@ FROM (
               clock_timestamp() AS gw_fence
             FROM "raw"."events" AS l
             WHERE
-              :adopting > 0
+              TRUE
           ) AS l
         ) AS b
       ) AS u
@@ -1011,6 +1053,8 @@ FROM (
       ) AS seen
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1; gives recut
@@ -1029,7 +1073,7 @@ SELECT
     OR EXISTS(
       SELECT
         1
-      FROM "pg_temp"."gw_arrivals" AS a
+      FROM "pg_temp"."gw_arrivals" AS j
       CROSS JOIN (
         SELECT
           MAX(source_time) AS source_time
@@ -1038,28 +1082,28 @@ SELECT
           kind = 'initial'
       ) AS i
       WHERE
-        a.op = 't'
-        OR a.mark > 0
-        OR a.ends_by_tombstone
-        OR (
-          a.op = 'c'
-          AND COALESCE(a."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+        (
+          j.mark > 0
+          OR j.op = 't'
+          OR j.ends_by_tombstone
+          OR (
+            j.op = 'c'
+            AND COALESCE(j."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+          )
         )
-        OR a.source_time < i.source_time
+        OR j.source_time < i.source_time
     )
     THEN 1
     ELSE 0
   END;
 
--- when adopting, changed_1
+-- when recut
 CREATE TEMPORARY TABLE "pg_temp"."gw_signs" ON COMMIT DROP AS
 SELECT
   CASE WHEN op = 't' THEN 'truncate' WHEN mark > 0 THEN 'snapshot' END AS kind,
   CASE WHEN op = 't' OR mark > 0 THEN log_position END AS log_position,
   CASE WHEN op = 't' THEN source_time END AS truncated_at,
   MIN(source_time) AS source_time,
-  MIN(CASE WHEN op IN ('c', 'u', 'r') THEN source_time END) AS first_row_time,
-  MAX(CASE WHEN op IN ('c', 'u', 'd') THEN source_time END) AS last_change_time,
   MIN(sent_time) AS sent_time,
   MAX(sent_time) AS last_sent_time,
   MIN(kafka_partition) AS kafka_partition,
@@ -1079,7 +1123,13 @@ SELECT
   ) AS has_moves
 FROM "analytics"."customers__gw_journal_v1" AS j
 WHERE
-  CAST(:recut AS BIGINT) > 0
+  j.mark > 0
+  OR j.op = 't'
+  OR j.ends_by_tombstone
+  OR (
+    j.op = 'c'
+    AND COALESCE(j."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+  )
 GROUP BY
   1,
   2,
@@ -1087,25 +1137,38 @@ GROUP BY
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_signs"; SET LOCAL default_statistics_target TO DEFAULT;
 
--- when adopting, changed_1; gives repeated
+-- when recut
+CREATE TEMPORARY TABLE "pg_temp"."gw_repeated" ON COMMIT DROP AS
+SELECT
+  s.*
+FROM "pg_temp"."gw_signs" AS s
+WHERE
+  TRUE
+  AND s.kind = 'snapshot'
+  AND NOT s.row_id IS NULL
+  AND s.source_time > (
+    SELECT
+      MIN(source_time)
+    FROM "analytics"."customers__gw_journal_v1"
+    WHERE
+      source_time < (
+        SELECT
+          MAX(source_time)
+        FROM "pg_temp"."gw_signs"
+        WHERE
+          kind = 'snapshot'
+      )
+      AND op IN ('c', 'u', 'r')
+  )
+;
+SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_repeated"; SET LOCAL default_statistics_target TO DEFAULT;
+
+-- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM (
-  SELECT
-    s.*
-  FROM "pg_temp"."gw_signs" AS s
-  WHERE
-    TRUE
-    AND s.kind = 'snapshot'
-    AND NOT s.row_id IS NULL
-    AND s.source_time > (
-      SELECT
-        MIN(first_row_time)
-      FROM "pg_temp"."gw_signs"
-    )
-) AS counted;
+FROM "pg_temp"."gw_repeated" AS counted;
 
--- when adopting, changed_1
+-- when recut
 CREATE TEMPORARY TABLE "pg_temp"."gw_found_cuts" ON COMMIT DROP AS
 SELECT
   CAST(CASE
@@ -1129,20 +1192,7 @@ LEFT JOIN (
   WITH snapshots AS (
     SELECT
       *
-    FROM (
-      SELECT
-        s.*
-      FROM "pg_temp"."gw_signs" AS s
-      WHERE
-        TRUE
-        AND s.kind = 'snapshot'
-        AND NOT s.row_id IS NULL
-        AND s.source_time > (
-          SELECT
-            MIN(first_row_time)
-          FROM "pg_temp"."gw_signs"
-        )
-    ) AS r
+    FROM "pg_temp"."gw_repeated" AS r
     WHERE
       CAST(:repeated AS BIGINT) > 0
   ), records AS (
@@ -1262,8 +1312,10 @@ LEFT JOIN (
       ON s.log_position = p.log_position
     CROSS JOIN (
       SELECT
-        MAX(last_change_time) AS last_change_time
-      FROM "pg_temp"."gw_signs"
+        MAX(source_time) AS last_change_time
+      FROM "analytics"."customers__gw_journal_v1"
+      WHERE
+        CAST(:repeated AS BIGINT) > 0 AND op IN ('c', 'u', 'd')
     ) AS m
     GROUP BY
       p.log_position
@@ -1313,7 +1365,7 @@ WHERE
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_found_cuts"; SET LOCAL default_statistics_target TO DEFAULT;
 
--- when adopting, changed_1; gives cuts_changed
+-- when recut; gives cuts_changed
 SELECT
   COUNT(*) + CASE WHEN :adopting > 0 THEN 1 ELSE 0 END
 FROM (
@@ -1335,7 +1387,7 @@ FROM (
     FROM "pg_temp"."gw_found_cuts"
   ) AS sides
   WHERE
-    CAST(:recut AS BIGINT) > 0 AND kind IN ('truncate', 'snapshot', 'tombstones')
+    kind IN ('truncate', 'snapshot', 'tombstones')
   GROUP BY
     kind,
     source_time,
@@ -1362,7 +1414,7 @@ FROM "analytics"."customers__gw_cuts_v1"
 WHERE
   kind IN ('tombstones');
 
--- when adopting, changed_1; must find nothing
+-- when tombstones; must find nothing
 SELECT
   *
 FROM (
@@ -1370,10 +1422,12 @@ FROM (
     row_id
   FROM "analytics"."customers__gw_journal_v1" AS j
   WHERE
-    CAST(:tombstones AS BIGINT) > 0 AND op = 'x' AND (
+    op = 'x' AND (
       j."kf_id_a56145" IS NULL
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1; gives moves
@@ -1425,7 +1479,6 @@ WITH moved AS (
 )
 SELECT
   j."kf_id_a56145",
-  j."op",
   j."mark",
   j."ends_by_tombstone",
   j."source_time",
@@ -1435,17 +1488,17 @@ SELECT
   j."kafka_offset",
   j."row_id",
   j."loaded_at",
+  j."op",
   j."f_name_82a353",
   j."f_balance_5751e0"
 FROM "analytics"."customers__gw_journal_v1" AS j
 JOIN touched AS t
   ON j."kf_id_a56145" = t."kf_id_a56145"
 WHERE
-  CAST(:cuts_changed AS BIGINT) = 0
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) = 0
 UNION ALL
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -1455,11 +1508,12 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM "analytics"."customers__gw_journal_v1"
 WHERE
-  CAST(:cuts_changed AS BIGINT) > 0
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) > 0
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_events"; SET LOCAL default_statistics_target TO DEFAULT;
 
@@ -1877,7 +1931,7 @@ SELECT
   CASE
     WHEN LEFT(s."f_balance_5751e0", 21) = '__groundwork_stored__'
     THEN CAST(SUBSTRING(s."f_balance_5751e0" FROM 21 + 1) AS DECIMAL(12, 2))
-    ELSE CASE WHEN (s."f_balance_5751e0" COLLATE "C" ~ '^([A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=))$') THEN CAST((CAST(CAST('x' || encode(decode(s."f_balance_5751e0", 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(s."f_balance_5751e0", 'base64')))) * 0.01 AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END IS NULL THEN COALESCE(CAST((SELECT CASE WHEN (gw_t COLLATE "C" ~ '^(-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]{1,3})?)$') THEN CASE WHEN CAST(gw_t AS NUMERIC) = ROUND(CAST(gw_t AS NUMERIC), 2) AND ABS(CAST(gw_t AS NUMERIC)) < 1e10 THEN CAST(gw_t AS NUMERIC) END WHEN gw_t = 'NAN' THEN 'NaN' END FROM (SELECT CASE WHEN LEFT(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 1) = '{' THEN CASE WHEN (CAST(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSONB) ->> 'value') = '' OR NOT ((CAST(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSONB) ->> 'value') COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length((CAST(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSONB) ->> 'value')) <= 8 THEN CAST((CAST(CAST('x' || encode(decode((CAST(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSONB) ->> 'value'), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode((CAST(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSONB) ->> 'value'), 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode((CAST(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSONB) ->> 'value'), 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST((CAST(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, '') AS JSONB) ->> 'scale') AS INT) AS TEXT) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END = 'n' OR CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END = 'NAN' THEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END <> '' THEN CASE WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END = '' OR NOT (CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) <= 8 THEN CAST((CAST(CAST('x' || encode(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END AS INT) AS TEXT) ELSE CASE WHEN POSITION('.' IN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) > 0 OR POSITION('-' IN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) > 0 OR LENGTH(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) % 4 <> 0 THEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END ELSE CASE WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END = '' OR NOT (CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) <= 8 THEN CAST((CAST(CAST('x' || encode(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST(2 AS INT) AS TEXT) END END AS gw_t OFFSET 0) AS gw_number) AS NUMERIC(12, 2)), CAST(CAST(CAST(('Cannot decode the field ''balance'' as numeric(12,2): it holds ' || COALESCE('''' || LEFT(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(s.written_by AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.') AS BOOLEAN) AS TEXT) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END
+    ELSE CASE WHEN (s."f_balance_5751e0" COLLATE "C" ~ '^([A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)(@2)?)$') THEN CAST((CAST(CAST('x' || encode(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')))) * 0.01 AS DECIMAL(12, 2)) ELSE CASE WHEN (s."f_balance_5751e0" COLLATE "C" ~ '^(-?[0-9]{1,10}[.][0-9]{1,2}(@n)?)$') THEN CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT SPLIT_PART(s."f_balance_5751e0", '@', 1) IS NULL THEN COALESCE(CAST((SELECT CASE WHEN (gw_t COLLATE "C" ~ '^(-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]{1,3})?)$') THEN CASE WHEN CAST(gw_t AS NUMERIC) = ROUND(CAST(gw_t AS NUMERIC), 2) AND ABS(CAST(gw_t AS NUMERIC)) < 1e10 THEN CAST(gw_t AS NUMERIC) END WHEN gw_t = 'NAN' THEN 'NaN' END FROM (SELECT CASE WHEN LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 1) = '{' THEN CASE WHEN (CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value') = '' OR NOT ((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value') COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value')) <= 8 THEN CAST((CAST(CAST('x' || encode(decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'scale') AS INT) AS TEXT) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END = 'n' OR SPLIT_PART(s."f_balance_5751e0", '@', 1) = 'NAN' THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END <> '' THEN CASE WHEN SPLIT_PART(s."f_balance_5751e0", '@', 1) = '' OR NOT (SPLIT_PART(s."f_balance_5751e0", '@', 1) COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length(SPLIT_PART(s."f_balance_5751e0", '@', 1)) <= 8 THEN CAST((CAST(CAST('x' || encode(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END AS INT) AS TEXT) ELSE CASE WHEN POSITION('.' IN SPLIT_PART(s."f_balance_5751e0", '@', 1)) > 0 OR POSITION('-' IN SPLIT_PART(s."f_balance_5751e0", '@', 1)) > 0 OR LENGTH(SPLIT_PART(s."f_balance_5751e0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) ELSE CASE WHEN SPLIT_PART(s."f_balance_5751e0", '@', 1) = '' OR NOT (SPLIT_PART(s."f_balance_5751e0", '@', 1) COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length(SPLIT_PART(s."f_balance_5751e0", '@', 1)) <= 8 THEN CAST((CAST(CAST('x' || encode(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST(2 AS INT) AS TEXT) END END AS gw_t OFFSET 0) AS gw_number) AS NUMERIC(12, 2)), CAST(pg_temp.gw_fail(('Cannot decode the field ''balance'' as numeric(12,2): it holds ' || COALESCE('''' || LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(s.written_by AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END END
   END AS "balance",
   s.is_delete AS "is_deleted",
   CASE
@@ -2055,26 +2109,36 @@ SELECT
   0 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(
-    SUM(
-      hashint8(COALESCE(hashint8extended("rolling_row_id", 1 + "rolling_row_id" / 4294967296 * 4096), 0))
-    ),
+    SUM(hashint8(COALESCE(hashint8extended("rolling_row_id", "rolling_row_id" # 1), 0))),
     0
   ) AS checksum
 FROM "analytics"."customers";
 
 -- when adopting, changed_1; gives witness_1, rows_1, checksum_1
 SELECT
-  1 AS stretch,
-  COUNT(*) AS row_count,
-  COALESCE(0, 0) AS checksum
-FROM "analytics"."customers__gw_journal_v1";
+  1,
+  COALESCE(
+    :base_1 + (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."customers__gw_journal_v1"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on'),
+    (
+      SELECT
+        COUNT(*)
+      FROM "analytics"."customers__gw_journal_v1"
+    )
+  ),
+  0;
 
 -- when adopting, changed_1; gives witness_2, rows_2, checksum_2
 SELECT
-  2 AS stretch,
-  COUNT(*) AS row_count,
-  COALESCE(0, 0) AS checksum
-FROM "analytics"."customers__gw_cuts_v1";
+  2,
+  COALESCE(
+    :base_2 + (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."customers__gw_cuts_v1"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on'),
+    (
+      SELECT
+        COUNT(*)
+      FROM "analytics"."customers__gw_cuts_v1"
+    )
+  ),
+  0;
 
 -- when adopting, changed_1
 DELETE FROM "analytics"."customers__gw_ledger";

@@ -4,6 +4,10 @@
 
 SELECT pg_advisory_xact_lock(hashtextextended('"analytics"."iterable__events"', 0));
 
+SET LOCAL jit = off;
+
+SET LOCAL random_page_cost = 1.1;
+
 CREATE TABLE IF NOT EXISTS "analytics"."iterable__events__gw_campaigns" AS
 SELECT * FROM (
 SELECT
@@ -35,7 +39,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
+          PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
         ) AS "latest_campaign_index"
       FROM "analytics"."stg_iterable__campaign_history" AS h
@@ -51,7 +55,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
+          PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
         ) AS "latest_campaign_index"
       FROM "analytics"."stg_iterable__campaign_history" AS h
@@ -73,7 +77,7 @@ FROM (
         SELECT
           h.*,
           ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
+            PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
             ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
           ) AS "latest_campaign_index"
         FROM "analytics"."stg_iterable__campaign_history" AS h
@@ -93,7 +97,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."template_id", source_relation
+          PARTITION BY "template_id" COLLATE "C", "source_relation" COLLATE "C"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
         ) AS "latest_template_index"
       FROM "analytics"."stg_iterable__template_history" AS h
@@ -159,13 +163,13 @@ SELECT
   CAST(0 AS BIGINT) AS newest
 LIMIT 0;
 
--- gives adopting, mark_1, mark_2, mark_3, mark_4, mark_5
+-- gives adopting, mark_1, mark_2
 WITH entries AS (
   SELECT
     *
   FROM "analytics"."iterable__events__gw_ledger"
   WHERE
-    format_version = 1 AND signature = 25657580532543773
+    format_version = 1 AND signature = 52270593787209414
 ), verdict AS (
   SELECT
     CASE WHEN COUNT(*) = 4 THEN 0 ELSE 1 END AS adopting
@@ -213,10 +217,7 @@ WITH entries AS (
 SELECT
   MAX(v.adopting),
   COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 1 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 3 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 4 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 5 THEN e.newest END), 0)
+  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0)
 FROM verdict AS v
 CROSS JOIN (
   /* ghost rows and future-dated ones must not carry the mark past the present */
@@ -234,34 +235,37 @@ CROSS JOIN (
 
 CREATE TEMPORARY TABLE "pg_temp"."gw_census_1" ON COMMIT DROP AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hashint8(COALESCE(hashint8extended(m.micros, 1 + m.micros / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.row_count, 2 + m.row_count / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.checksum, 3 + m.checksum / 4294967296 * 4096), 0)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    CAST(EXTRACT(EPOCH FROM MIN(r.moment)) * 1000000 AS BIGINT) AS oldest,
+    CAST(EXTRACT(EPOCH FROM MAX(r.moment)) * 1000000 AS BIGINT) AS newest
   FROM (
     SELECT
-      CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hashint8(COALESCE(hashtextextended(CAST("source_relation" AS TEXT) COLLATE "C", 1), 0) # COALESCE(hashtextextended(CAST("event_id" AS TEXT) COLLATE "C", 2), 0))
-      ) AS BIGINT) AS checksum
+      date_bin('1 hour', "_fivetran_synced", '0002-01-01 00:00:00+00 BC') AS in_hour,
+      CASE
+        WHEN "_fivetran_synced" > (TIMESTAMP 'epoch' + :mark_1 / 86400000000 * INTERVAL '1 day' + :mark_1 % 86400000000 * INTERVAL '1 microsecond')
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "_fivetran_synced" AS moment,
+      hashint8(COALESCE(hashtextextended(CAST("source_relation" AS TEXT) COLLATE "C", 1), 0) # COALESCE(hashtextextended(CAST("event_id" AS TEXT) COLLATE "C", 2), 0) # COALESCE(timestamp_hash_extended("_fivetran_synced", 3), 0)) AS checksum
     FROM "analytics"."stg_iterable__event"
-    GROUP BY
-      "_fivetran_synced"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_census_1"; SET LOCAL default_statistics_target TO DEFAULT;
 
@@ -318,34 +322,37 @@ FROM (
 
 CREATE TEMPORARY TABLE "pg_temp"."gw_census_2" ON COMMIT DROP AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_2 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hashint8(COALESCE(hashint8extended(m.micros, 1 + m.micros / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.row_count, 2 + m.row_count / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.checksum, 3 + m.checksum / 4294967296 * 4096), 0)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    CAST(EXTRACT(EPOCH FROM MIN(r.moment)) * 1000000 AS BIGINT) AS oldest,
+    CAST(EXTRACT(EPOCH FROM MAX(r.moment)) * 1000000 AS BIGINT) AS newest
   FROM (
     SELECT
-      CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hashint8(COALESCE(hashtextextended(CAST("source_relation" AS TEXT) COLLATE "C", 1), 0) # COALESCE(hashtextextended(CAST("event_id" AS TEXT) COLLATE "C", 2), 0))
-      ) AS BIGINT) AS checksum
+      date_bin('1 hour', "_fivetran_synced", '0002-01-01 00:00:00+00 BC') AS in_hour,
+      CASE
+        WHEN "_fivetran_synced" > (TIMESTAMP 'epoch' + :mark_2 / 86400000000 * INTERVAL '1 day' + :mark_2 % 86400000000 * INTERVAL '1 microsecond')
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "_fivetran_synced" AS moment,
+      hashint8(COALESCE(hashtextextended(CAST("source_relation" AS TEXT) COLLATE "C", 1), 0) # COALESCE(hashtextextended(CAST("event_id" AS TEXT) COLLATE "C", 2), 0) # COALESCE(timestamp_hash_extended("_fivetran_synced", 3), 0)) AS checksum
     FROM "analytics"."stg_iterable__event_extension"
-    GROUP BY
-      "_fivetran_synced"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_census_2"; SET LOCAL default_statistics_target TO DEFAULT;
 
@@ -400,392 +407,341 @@ FROM (
   FROM changed AS c
 ) AS placed;
 
-CREATE TEMPORARY TABLE "pg_temp"."gw_census_3" ON COMMIT DROP AS
+-- when adopting, changed_1, changed_2; gives base_0
 SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_3 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hashint8(COALESCE(hashint8extended(m.micros, 1 + m.micros / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.row_count, 2 + m.row_count / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.checksum, 3 + m.checksum / 4294967296 * 4096), 0)) AS checksum
-  FROM (
-    SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hashint8(COALESCE(hashtextextended(CAST("source_relation" AS TEXT) COLLATE "C", 1), 0) # COALESCE(hashtextextended(CAST("campaign_id" AS TEXT) COLLATE "C", 2), 0) # COALESCE(hashtextextended(CAST("campaign_name" AS TEXT) COLLATE "C", 3), 0) # COALESCE(hashtextextended(CAST("template_id" AS TEXT) COLLATE "C", 4), 0) # COALESCE(hashtextextended(CAST("template_name" AS TEXT) COLLATE "C", 5), 0) # COALESCE(hashtextextended(CAST("recurring_campaign_id" AS TEXT) COLLATE "C", 6), 0) # COALESCE(hashtextextended(CAST("recurring_campaign_name" AS TEXT) COLLATE "C", 7), 0) # COALESCE(hashtextextended(CAST("campaign_type" AS TEXT) COLLATE "C", 8), 0) # COALESCE(hashtextextended(CAST("is_campaign_recurring" AS TEXT) COLLATE "C", 9), 0) # COALESCE(hashtextextended(CAST("template_creator_user_id" AS TEXT) COLLATE "C", 10), 0))
-      ) AS BIGINT) AS checksum
-    FROM (
+  MAX(row_count) - (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."iterable__events"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on')
+FROM "analytics"."iterable__events__gw_ledger"
+WHERE
+  :adopting = 0 AND feed = 0 AND stretch = 0;
+
+-- when adopting, changed_1, changed_2; gives base_1
 SELECT
-  "source_relation",
-  "campaign_id",
-  "campaign_name",
-  "template_id",
-  "template_name",
-  "recurring_campaign_id",
-  "recurring_campaign_name",
-  "campaign_type",
-  "is_campaign_recurring",
-  "template_creator_user_id"
+  MAX(row_count) - (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."iterable__events__gw_campaigns"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on')
+FROM "analytics"."iterable__events__gw_ledger"
+WHERE
+  :adopting = 0 AND feed = 0 AND stretch = 1;
+
+-- when adopting, changed_1, changed_2; gives base_2
+SELECT
+  MAX(row_count) - (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."iterable__events__gw_users"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on')
+FROM "analytics"."iterable__events__gw_ledger"
+WHERE
+  :adopting = 0 AND feed = 0 AND stretch = 2;
+
+-- when adopting, changed_1, changed_2; gives base_3
+SELECT
+  MAX(row_count) - (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."iterable__events__gw_channels"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on')
+FROM "analytics"."iterable__events__gw_ledger"
+WHERE
+  :adopting = 0 AND feed = 0 AND stretch = 3;
+
+-- unless adopting, changed_1, changed_2; gives campaigns_differ
+SELECT
+  COUNT(*)
 FROM (
-  SELECT
-    c.*,
-    p.campaign_name AS recurring_campaign_name,
-    p.campaign_state AS recurring_campaign_state,
-    p.send_size AS recurring_campaign_send_size,
-    p.start_at AS recurring_campaign_start_at,
-    NOT r.template_id IS NULL AS is_campaign_recurring,
-    t.template_name,
-    t.creator_user_id AS template_creator_user_id,
-    t.message_type_id
-  FROM (
+  WITH present AS (
     SELECT
-      *
+      "source_relation",
+      "campaign_id",
+      "campaign_name",
+      "template_id",
+      "template_name",
+      "recurring_campaign_id",
+      "recurring_campaign_name",
+      "campaign_type",
+      "is_campaign_recurring",
+      "template_creator_user_id"
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-        ) AS "latest_campaign_index"
-      FROM "analytics"."stg_iterable__campaign_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      "latest_campaign_index" <= 1
-  ) AS c
-  LEFT JOIN (
-    SELECT
-      *
-    FROM (
-      SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-        ) AS "latest_campaign_index"
-      FROM "analytics"."stg_iterable__campaign_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      "latest_campaign_index" <= 1
-  ) AS p
-    ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-  LEFT JOIN (
-    SELECT DISTINCT
-      source_relation,
-      recurring_campaign_id,
-      template_id
-    FROM (
-      SELECT
-        *
+        c.*,
+        p.campaign_name AS recurring_campaign_name,
+        p.campaign_state AS recurring_campaign_state,
+        p.send_size AS recurring_campaign_send_size,
+        p.start_at AS recurring_campaign_start_at,
+        NOT r.template_id IS NULL AS is_campaign_recurring,
+        t.template_name,
+        t.creator_user_id AS template_creator_user_id,
+        t.message_type_id
       FROM (
         SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-          ) AS "latest_campaign_index"
-        FROM "analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+            ) AS "latest_campaign_index"
+          FROM "analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS c
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+            ) AS "latest_campaign_index"
+          FROM "analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS p
+        ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+      LEFT JOIN (
+        SELECT DISTINCT
+          source_relation,
+          recurring_campaign_id,
+          template_id
+        FROM (
+          SELECT
+            *
+          FROM (
+            SELECT
+              h.*,
+              ROW_NUMBER() OVER (
+                PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
+                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+              ) AS "latest_campaign_index"
+            FROM "analytics"."stg_iterable__campaign_history" AS h
+          ) AS versions
+          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+          WHERE
+            "latest_campaign_index" <= 1
+        ) AS gw_source
+      ) AS r
+        ON r.source_relation = c.source_relation
+        AND r.recurring_campaign_id = c.campaign_id
+        AND r.template_id = c.template_id
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "template_id" COLLATE "C", "source_relation" COLLATE "C"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
+            ) AS "latest_template_index"
+          FROM "analytics"."stg_iterable__template_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_template_index" <= 1
+      ) AS t
+        ON t.source_relation = c.source_relation AND t.template_id = c.template_id
     ) AS gw_source
-  ) AS r
-    ON r.source_relation = c.source_relation
-    AND r.recurring_campaign_id = c.campaign_id
-    AND r.template_id = c.template_id
-  LEFT JOIN (
-    SELECT
-      *
+  )
+  SELECT
+    k.source_relation,
+    k."campaign_id",
+    d."campaign_name",
+    d."template_id",
+    d."template_name",
+    d."recurring_campaign_id",
+    d."recurring_campaign_name",
+    d."campaign_type",
+    d."is_campaign_recurring",
+    d."template_creator_user_id",
+    NOT d."campaign_id" IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "campaign_id"
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."template_id", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
-        ) AS "latest_template_index"
-      FROM "analytics"."stg_iterable__template_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        "source_relation",
+        "campaign_id",
+        "campaign_name",
+        "template_id",
+        "template_name",
+        "recurring_campaign_id",
+        "recurring_campaign_name",
+        "campaign_type",
+        "is_campaign_recurring",
+        "template_creator_user_id"
+      FROM "analytics"."iterable__events__gw_campaigns"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "campaign_id",
+        "campaign_name",
+        "template_id",
+        "template_name",
+        "recurring_campaign_id",
+        "recurring_campaign_name",
+        "campaign_type",
+        "is_campaign_recurring",
+        "template_creator_user_id"
+      FROM present
+    ) AS pooled
     WHERE
-      "latest_template_index" <= 1
-  ) AS t
-    ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new
-;
-SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_census_3"; SET LOCAL default_statistics_target TO DEFAULT;
+      NOT "campaign_id" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "campaign_id",
+      "campaign_name",
+      "template_id",
+      "template_name",
+      "recurring_campaign_id",
+      "recurring_campaign_name",
+      "campaign_type",
+      "is_campaign_recurring",
+      "template_creator_user_id"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation AND d."campaign_id" = k."campaign_id"
+) AS changes;
 
--- gives changed_3, undated_3, late_3, low_3, high_3, stretches_3
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "pg_temp"."gw_census_3"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 3 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ; gives users_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_3),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_3),
-  STRING_AGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS TEXT) END, ',')
+  COUNT(*)
 FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
-CREATE TEMPORARY TABLE "pg_temp"."gw_census_4" ON COMMIT DROP AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_4 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hashint8(COALESCE(hashint8extended(m.micros, 1 + m.micros / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.row_count, 2 + m.row_count / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.checksum, 3 + m.checksum / 4294967296 * 4096), 0)) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hashint8(COALESCE(hashtextextended(CAST("source_relation" AS TEXT) COLLATE "C", 1), 0) # COALESCE(hashtextextended(CAST("unique_user_key" AS TEXT) COLLATE "C", 2), 0) # COALESCE(hashtextextended(CAST("user_id" AS TEXT) COLLATE "C", 3), 0) # COALESCE(hashtextextended(CAST("user_full_name" AS TEXT) COLLATE "C", 4), 0))
-      ) AS BIGINT) AS checksum
+      "source_relation",
+      "unique_user_key",
+      "user_id",
+      "user_full_name"
     FROM (
-SELECT
-  "source_relation",
-  "unique_user_key",
-  "user_id",
-  "user_full_name"
-FROM (
+      SELECT
+        source_relation,
+        unique_user_key,
+        user_id,
+        CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
+      FROM "analytics"."int_iterable__latest_user"
+    ) AS gw_source
+  )
   SELECT
-    source_relation,
-    unique_user_key,
-    user_id,
-    CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
-  FROM "analytics"."int_iterable__latest_user"
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new
-;
-SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_census_4"; SET LOCAL default_statistics_target TO DEFAULT;
-
--- gives changed_4, undated_4, late_4, low_4, high_4, stretches_4
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "pg_temp"."gw_census_4"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 4 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
-SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_4),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_4),
-  STRING_AGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS TEXT) END, ',')
-FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
-CREATE TEMPORARY TABLE "pg_temp"."gw_census_5" ON COMMIT DROP AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_5 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hashint8(COALESCE(hashint8extended(m.micros, 1 + m.micros / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.row_count, 2 + m.row_count / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.checksum, 3 + m.checksum / 4294967296 * 4096), 0)) AS checksum
+    k.source_relation,
+    k."unique_user_key",
+    d."user_id",
+    d."user_full_name",
+    NOT d."unique_user_key" IS NULL AS is_known
   FROM (
-    SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hashint8(COALESCE(hashtextextended(CAST("source_relation" AS TEXT) COLLATE "C", 1), 0) # COALESCE(hashtextextended(CAST("message_type_id" AS TEXT) COLLATE "C", 2), 0) # COALESCE(hashtextextended(CAST("message_type_name" AS TEXT) COLLATE "C", 3), 0) # COALESCE(hashtextextended(CAST("message_medium" AS TEXT) COLLATE "C", 4), 0) # COALESCE(hashtextextended(CAST("channel_id" AS TEXT) COLLATE "C", 5), 0) # COALESCE(hashtextextended(CAST("channel_name" AS TEXT) COLLATE "C", 6), 0) # COALESCE(hashtextextended(CAST("channel_type" AS TEXT) COLLATE "C", 7), 0))
-      ) AS BIGINT) AS checksum
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "unique_user_key"
     FROM (
+      SELECT
+        "source_relation",
+        "unique_user_key",
+        "user_id",
+        "user_full_name"
+      FROM "analytics"."iterable__events__gw_users"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "unique_user_key",
+        "user_id",
+        "user_full_name"
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT "unique_user_key" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "unique_user_key",
+      "user_id",
+      "user_full_name"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d."unique_user_key" = k."unique_user_key"
+) AS changes;
+
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ; gives channels_differ
 SELECT
-  "source_relation",
-  "message_type_id",
-  "message_type_name",
-  "message_medium",
-  "channel_id",
-  "channel_name",
-  "channel_type"
+  COUNT(*)
 FROM (
+  WITH present AS (
+    SELECT
+      "source_relation",
+      "message_type_id",
+      "message_type_name",
+      "message_medium",
+      "channel_id",
+      "channel_name",
+      "channel_type"
+    FROM (
+      SELECT
+        c.source_relation,
+        c.channel_id,
+        c.channel_name,
+        c.channel_type,
+        c.message_medium,
+        t.message_type_id,
+        t.message_type_name
+      FROM "analytics"."stg_iterable__channel" AS c
+      LEFT JOIN "analytics"."stg_iterable__message_type" AS t
+        ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+    ) AS gw_source
+  )
   SELECT
-    c.source_relation,
-    c.channel_id,
-    c.channel_name,
-    c.channel_type,
-    c.message_medium,
-    t.message_type_id,
-    t.message_type_name
-  FROM "analytics"."stg_iterable__channel" AS c
-  LEFT JOIN "analytics"."stg_iterable__message_type" AS t
-    ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new
-;
-SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_census_5"; SET LOCAL default_statistics_target TO DEFAULT;
-
--- gives changed_5, undated_5, late_5, low_5, high_5, stretches_5
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "pg_temp"."gw_census_5"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 5 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
-SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_5),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_5),
-  STRING_AGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS TEXT) END, ',')
-FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-SET LOCAL jit = off;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-SET LOCAL random_page_cost = 1.1;
+    k.source_relation,
+    k."message_type_id",
+    d."message_type_name",
+    d."message_medium",
+    d."channel_id",
+    d."channel_name",
+    d."channel_type",
+    NOT d."message_type_id" IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "message_type_id"
+    FROM (
+      SELECT
+        "source_relation",
+        "message_type_id",
+        "message_type_name",
+        "message_medium",
+        "channel_id",
+        "channel_name",
+        "channel_type"
+      FROM "analytics"."iterable__events__gw_channels"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "message_type_id",
+        "message_type_name",
+        "message_medium",
+        "channel_id",
+        "channel_name",
+        "channel_type"
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT "message_type_id" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "message_type_id",
+      "message_type_name",
+      "message_medium",
+      "channel_id",
+      "channel_name",
+      "channel_type"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d."message_type_id" = k."message_type_id"
+) AS changes;
 
 -- when adopting
 DELETE FROM "analytics"."iterable__events__gw_campaigns"
@@ -809,8 +765,108 @@ FROM "analytics"."iterable__events"
 WHERE
   NOT "campaign_id" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "pg_temp"."gw_campaigns_changes" ON COMMIT DROP AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "campaign_id",
+    "campaign_name",
+    "template_id",
+    "template_name",
+    "recurring_campaign_id",
+    "recurring_campaign_name",
+    "campaign_type",
+    "is_campaign_recurring",
+    "template_creator_user_id"
+  FROM (
+    SELECT
+      c.*,
+      p.campaign_name AS recurring_campaign_name,
+      p.campaign_state AS recurring_campaign_state,
+      p.send_size AS recurring_campaign_send_size,
+      p.start_at AS recurring_campaign_start_at,
+      NOT r.template_id IS NULL AS is_campaign_recurring,
+      t.template_name,
+      t.creator_user_id AS template_creator_user_id,
+      t.message_type_id
+    FROM (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+          ) AS "latest_campaign_index"
+        FROM "analytics"."stg_iterable__campaign_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_campaign_index" <= 1
+    ) AS c
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+          ) AS "latest_campaign_index"
+        FROM "analytics"."stg_iterable__campaign_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_campaign_index" <= 1
+    ) AS p
+      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+    LEFT JOIN (
+      SELECT DISTINCT
+        source_relation,
+        recurring_campaign_id,
+        template_id
+      FROM (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id" COLLATE "C", "source_relation" COLLATE "C"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+            ) AS "latest_campaign_index"
+          FROM "analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS gw_source
+    ) AS r
+      ON r.source_relation = c.source_relation
+      AND r.recurring_campaign_id = c.campaign_id
+      AND r.template_id = c.template_id
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "template_id" COLLATE "C", "source_relation" COLLATE "C"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
+          ) AS "latest_template_index"
+        FROM "analytics"."stg_iterable__template_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_template_index" <= 1
+    ) AS t
+      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."campaign_id",
@@ -853,106 +909,7 @@ FROM (
       "campaign_type",
       "is_campaign_recurring",
       "template_creator_user_id"
-    FROM (
-      SELECT
-        "source_relation",
-        "campaign_id",
-        "campaign_name",
-        "template_id",
-        "template_name",
-        "recurring_campaign_id",
-        "recurring_campaign_name",
-        "campaign_type",
-        "is_campaign_recurring",
-        "template_creator_user_id"
-      FROM (
-        SELECT
-          c.*,
-          p.campaign_name AS recurring_campaign_name,
-          p.campaign_state AS recurring_campaign_state,
-          p.send_size AS recurring_campaign_send_size,
-          p.start_at AS recurring_campaign_start_at,
-          NOT r.template_id IS NULL AS is_campaign_recurring,
-          t.template_name,
-          t.creator_user_id AS template_creator_user_id,
-          t.message_type_id
-        FROM (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."campaign_id", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-              ) AS "latest_campaign_index"
-            FROM "analytics"."stg_iterable__campaign_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_campaign_index" <= 1
-        ) AS c
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."campaign_id", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-              ) AS "latest_campaign_index"
-            FROM "analytics"."stg_iterable__campaign_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_campaign_index" <= 1
-        ) AS p
-          ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-        LEFT JOIN (
-          SELECT DISTINCT
-            source_relation,
-            recurring_campaign_id,
-            template_id
-          FROM (
-            SELECT
-              *
-            FROM (
-              SELECT
-                h.*,
-                ROW_NUMBER() OVER (
-                  PARTITION BY h."campaign_id", source_relation
-                  ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-                ) AS "latest_campaign_index"
-              FROM "analytics"."stg_iterable__campaign_history" AS h
-            ) AS versions
-            /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-            WHERE
-              "latest_campaign_index" <= 1
-          ) AS gw_source
-        ) AS r
-          ON r.source_relation = c.source_relation
-          AND r.recurring_campaign_id = c.campaign_id
-          AND r.template_id = c.template_id
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."template_id", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
-              ) AS "latest_template_index"
-            FROM "analytics"."stg_iterable__template_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_template_index" <= 1
-        ) AS t
-          ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "campaign_id" IS NULL AND NOT source_relation IS NULL
@@ -970,114 +927,15 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "campaign_id",
-    "campaign_name",
-    "template_id",
-    "template_name",
-    "recurring_campaign_id",
-    "recurring_campaign_name",
-    "campaign_type",
-    "is_campaign_recurring",
-    "template_creator_user_id"
-  FROM (
-    SELECT
-      c.*,
-      p.campaign_name AS recurring_campaign_name,
-      p.campaign_state AS recurring_campaign_state,
-      p.send_size AS recurring_campaign_send_size,
-      p.start_at AS recurring_campaign_start_at,
-      NOT r.template_id IS NULL AS is_campaign_recurring,
-      t.template_name,
-      t.creator_user_id AS template_creator_user_id,
-      t.message_type_id
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-          ) AS "latest_campaign_index"
-        FROM "analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
-    ) AS c
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-          ) AS "latest_campaign_index"
-        FROM "analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
-    ) AS p
-      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-    LEFT JOIN (
-      SELECT DISTINCT
-        source_relation,
-        recurring_campaign_id,
-        template_id
-      FROM (
-        SELECT
-          *
-        FROM (
-          SELECT
-            h.*,
-            ROW_NUMBER() OVER (
-              PARTITION BY h."campaign_id", source_relation
-              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-            ) AS "latest_campaign_index"
-          FROM "analytics"."stg_iterable__campaign_history" AS h
-        ) AS versions
-        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-        WHERE
-          "latest_campaign_index" <= 1
-      ) AS gw_source
-    ) AS r
-      ON r.source_relation = c.source_relation
-      AND r.recurring_campaign_id = c.campaign_id
-      AND r.template_id = c.template_id
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."template_id", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
-          ) AS "latest_template_index"
-        FROM "analytics"."stg_iterable__template_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_template_index" <= 1
-    ) AS t
-      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation AND d."campaign_id" = k."campaign_id"
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_campaigns_changes"; SET LOCAL default_statistics_target TO DEFAULT;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives campaigns_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives campaigns_changed
 SELECT
   COUNT(*)
-FROM "pg_temp"."gw_campaigns_changes";
+FROM "pg_temp"."gw_campaigns_changes" AS changes;
 
 -- when campaigns_changed
 DELETE FROM "analytics"."iterable__events__gw_campaigns" AS k
@@ -1127,8 +985,23 @@ FROM "analytics"."iterable__events"
 WHERE
   NOT "unique_user_key" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "pg_temp"."gw_users_changes" ON COMMIT DROP AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "unique_user_key",
+    "user_id",
+    "user_full_name"
+  FROM (
+    SELECT
+      source_relation,
+      unique_user_key,
+      user_id,
+      CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
+    FROM "analytics"."int_iterable__latest_user"
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."unique_user_key",
@@ -1153,21 +1026,7 @@ FROM (
       "unique_user_key",
       "user_id",
       "user_full_name"
-    FROM (
-      SELECT
-        "source_relation",
-        "unique_user_key",
-        "user_id",
-        "user_full_name"
-      FROM (
-        SELECT
-          source_relation,
-          unique_user_key,
-          user_id,
-          CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
-        FROM "analytics"."int_iterable__latest_user"
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "unique_user_key" IS NULL AND NOT source_relation IS NULL
@@ -1179,30 +1038,16 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "unique_user_key",
-    "user_id",
-    "user_full_name"
-  FROM (
-    SELECT
-      source_relation,
-      unique_user_key,
-      user_id,
-      CAST(first_name AS TEXT) || ' ' || CAST(last_name AS TEXT) AS user_full_name
-    FROM "analytics"."int_iterable__latest_user"
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d."unique_user_key" = k."unique_user_key"
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_users_changes"; SET LOCAL default_statistics_target TO DEFAULT;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives users_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives users_changed
 SELECT
   COUNT(*)
-FROM "pg_temp"."gw_users_changes";
+FROM "pg_temp"."gw_users_changes" AS changes;
 
 -- when users_changed
 DELETE FROM "analytics"."iterable__events__gw_users" AS k
@@ -1250,8 +1095,31 @@ FROM "analytics"."iterable__events"
 WHERE
   NOT "message_type_id" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "pg_temp"."gw_channels_changes" ON COMMIT DROP AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "message_type_id",
+    "message_type_name",
+    "message_medium",
+    "channel_id",
+    "channel_name",
+    "channel_type"
+  FROM (
+    SELECT
+      c.source_relation,
+      c.channel_id,
+      c.channel_name,
+      c.channel_type,
+      c.message_medium,
+      t.message_type_id,
+      t.message_type_name
+    FROM "analytics"."stg_iterable__channel" AS c
+    LEFT JOIN "analytics"."stg_iterable__message_type" AS t
+      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."message_type_id",
@@ -1285,29 +1153,7 @@ FROM (
       "channel_id",
       "channel_name",
       "channel_type"
-    FROM (
-      SELECT
-        "source_relation",
-        "message_type_id",
-        "message_type_name",
-        "message_medium",
-        "channel_id",
-        "channel_name",
-        "channel_type"
-      FROM (
-        SELECT
-          c.source_relation,
-          c.channel_id,
-          c.channel_name,
-          c.channel_type,
-          c.message_medium,
-          t.message_type_id,
-          t.message_type_name
-        FROM "analytics"."stg_iterable__channel" AS c
-        LEFT JOIN "analytics"."stg_iterable__message_type" AS t
-          ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "message_type_id" IS NULL AND NOT source_relation IS NULL
@@ -1322,38 +1168,16 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "message_type_id",
-    "message_type_name",
-    "message_medium",
-    "channel_id",
-    "channel_name",
-    "channel_type"
-  FROM (
-    SELECT
-      c.source_relation,
-      c.channel_id,
-      c.channel_name,
-      c.channel_type,
-      c.message_medium,
-      t.message_type_id,
-      t.message_type_name
-    FROM "analytics"."stg_iterable__channel" AS c
-    LEFT JOIN "analytics"."stg_iterable__message_type" AS t
-      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d."message_type_id" = k."message_type_id"
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_channels_changes"; SET LOCAL default_statistics_target TO DEFAULT;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives channels_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives channels_changed
 SELECT
   COUNT(*)
-FROM "pg_temp"."gw_channels_changes";
+FROM "pg_temp"."gw_channels_changes" AS changes;
 
 -- when channels_changed
 DELETE FROM "analytics"."iterable__events__gw_channels" AS k
@@ -1385,7 +1209,7 @@ FROM "pg_temp"."gw_channels_changes"
 WHERE
   is_known;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "pg_temp"."gw_ids" ON COMMIT DROP AS
 SELECT DISTINCT
   event_id
@@ -1408,7 +1232,11 @@ FROM (
               AND "_fivetran_synced" <= (TIMESTAMP 'epoch' + :high_1 / 86400000000 * INTERVAL '1 day' + :high_1 % 86400000000 * INTERVAL '1 microsecond')
               AND (
                 :late_1 > 3000
-                OR CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) - CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) % 3600000000 IN (:stretches_1)
+                OR (
+                  CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) - (
+                    CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_1)
               )
             )
           )
@@ -1434,7 +1262,11 @@ FROM (
               AND "_fivetran_synced" <= (TIMESTAMP 'epoch' + :high_2 / 86400000000 * INTERVAL '1 day' + :high_2 % 86400000000 * INTERVAL '1 microsecond')
               AND (
                 :late_2 > 3000
-                OR CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) - CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) % 3600000000 IN (:stretches_2)
+                OR (
+                  CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) - (
+                    CAST(EXTRACT(EPOCH FROM "_fivetran_synced") * 1000000 AS BIGINT) % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_2)
               )
             )
           )
@@ -1445,40 +1277,7 @@ FROM (
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_ids"; SET LOCAL default_statistics_target TO DEFAULT;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE TEMPORARY TABLE "pg_temp"."gw_arrivals" ON COMMIT DROP AS
-SELECT
-  s.*
-FROM "analytics"."stg_iterable__event" AS s
-JOIN "pg_temp"."gw_ids" AS i
-  ON i.event_id = s.event_id
-UNION ALL
-SELECT
-  *
-FROM "analytics"."stg_iterable__event"
-WHERE
-  event_id IS NULL
-  AND EXISTS(
-    SELECT
-      1
-    FROM "pg_temp"."gw_ids"
-    WHERE
-      event_id IS NULL
-  )
-;
-SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_arrivals"; SET LOCAL default_statistics_target TO DEFAULT;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE TEMPORARY TABLE "pg_temp"."gw_details" ON COMMIT DROP AS
-SELECT
-  s.*
-FROM "analytics"."stg_iterable__event_extension" AS s
-JOIN "pg_temp"."gw_ids" AS i
-  ON i.event_id = s.event_id
-;
-SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_details"; SET LOCAL default_statistics_target TO DEFAULT;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives in_doubt
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives in_doubt
 SELECT
   CASE WHEN :adopting > 0 THEN 1 ELSE COUNT(*) END
 FROM "pg_temp"."gw_users_changes"
@@ -1493,7 +1292,26 @@ FROM (
     s.source_relation,
     s.event_id
   FROM "analytics"."iterable__events" AS s
-  JOIN "pg_temp"."gw_arrivals" AS a
+  JOIN (
+    SELECT
+      s.*
+    FROM "analytics"."stg_iterable__event" AS s
+    JOIN "pg_temp"."gw_ids" AS i
+      ON i.event_id = s.event_id
+    UNION ALL
+    SELECT
+      *
+    FROM "analytics"."stg_iterable__event"
+    WHERE
+      event_id IS NULL
+      AND EXISTS(
+        SELECT
+          1
+        FROM "pg_temp"."gw_ids"
+        WHERE
+          event_id IS NULL
+      )
+  ) AS a
     ON a.event_id = s.event_id
     AND COALESCE(a._fivetran_user_id, '') = COALESCE(s._fivetran_user_id, '')
   LEFT JOIN (
@@ -1508,9 +1326,11 @@ FROM (
       live.source_relation IS NULL OR a.source_relation = s.source_relation
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "pg_temp"."gw_rows" ON COMMIT DROP AS
 SELECT
   e."source_relation" AS "source_relation",
@@ -1587,9 +1407,34 @@ SELECT
   c."template_id" AS "template_id",
   c."template_name" AS "template_name",
   c."template_creator_user_id" AS "template_creator_user_id"
-FROM "pg_temp"."gw_arrivals" AS e
+FROM (
+  SELECT
+    s.*
+  FROM "analytics"."stg_iterable__event" AS s
+  JOIN "pg_temp"."gw_ids" AS i
+    ON i.event_id = s.event_id
+  UNION ALL
+  SELECT
+    *
+  FROM "analytics"."stg_iterable__event"
+  WHERE
+    event_id IS NULL
+    AND EXISTS(
+      SELECT
+        1
+      FROM "pg_temp"."gw_ids"
+      WHERE
+        event_id IS NULL
+    )
+) AS e
 /* the parts of unique_event_id, so that the extension is never hashed */
-LEFT JOIN "pg_temp"."gw_details" AS x
+LEFT JOIN (
+  SELECT
+    s.*
+  FROM "analytics"."stg_iterable__event_extension" AS s
+  JOIN "pg_temp"."gw_ids" AS i
+    ON i.event_id = s.event_id
+) AS x
   ON x.event_id = e.event_id
   AND x.source_relation = e.source_relation
   AND COALESCE(x._fivetran_user_id, '') = COALESCE(e._fivetran_user_id, '')
@@ -1602,7 +1447,7 @@ LEFT JOIN "analytics"."iterable__events__gw_channels" AS m
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_rows"; SET LOCAL default_statistics_target TO DEFAULT;
 
--- unless adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "pg_temp"."gw_rows" ON COMMIT DROP AS
 SELECT
   "source_relation",
@@ -1689,59 +1534,83 @@ SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_rows"; SET LOCAL
 SELECT * FROM "pg_temp"."gw_rows";
 
 -- when adopting
-DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_0 ON "analytics"."iterable__events" ((COALESCE(unique_user_key, '''''''')), (COALESCE(campaign_id, '''''''')))''; END';
+DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_0 ON "analytics"."iterable__events" ((COALESCE(unique_user_key, '''''''')) text_pattern_ops, (COALESCE(campaign_id, '''''''')) text_pattern_ops)''; END';
 
 -- when adopting
-DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_1 ON "analytics"."iterable__events" (("unique_event_id"))''; END';
+DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_1 ON "analytics"."iterable__events" (("unique_event_id") text_pattern_ops)''; END';
 
 -- when adopting
-DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_2 ON "analytics"."iterable__events" (("unique_user_key"))''; END';
+DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_2 ON "analytics"."iterable__events" (("unique_user_key") text_pattern_ops)''; END';
 
 -- when adopting
-DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_3 ON "analytics"."iterable__events" (("campaign_id"))''; END';
+DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_3 ON "analytics"."iterable__events" (("campaign_id") text_pattern_ops)''; END';
 
 -- when adopting
-DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_4 ON "analytics"."iterable__events" (("_fivetran_synced"))''; END';
+DO 'BEGIN EXECUTE ''CREATE INDEX IF NOT EXISTS gw_'' || CAST(to_regclass(''"analytics"."iterable__events"'') AS OID) || ''_4 ON "analytics"."iterable__events" (("_fivetran_synced")) INCLUDE ("source_relation", "unique_user_key", "campaign_id", "email", "event_name", "created_at", "experiment_id")''; END';
 
 -- when adopting
 SET LOCAL default_statistics_target = 10; ANALYZE "analytics"."iterable__events"; SET LOCAL default_statistics_target TO DEFAULT;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_0, rows_0, checksum_0
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_0, rows_0, checksum_0
 SELECT
-  0 AS stretch,
-  COUNT(*) AS row_count,
-  COALESCE(0, 0) AS checksum
-FROM "analytics"."iterable__events";
+  0,
+  COALESCE(
+    :base_0 + (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."iterable__events"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on'),
+    (
+      SELECT
+        COUNT(*)
+      FROM "analytics"."iterable__events"
+    )
+  ),
+  0;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_1, rows_1, checksum_1
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_1, rows_1, checksum_1
 SELECT
-  1 AS stretch,
-  COUNT(*) AS row_count,
-  COALESCE(0, 0) AS checksum
-FROM "analytics"."iterable__events__gw_campaigns";
+  1,
+  COALESCE(
+    :base_1 + (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."iterable__events__gw_campaigns"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on'),
+    (
+      SELECT
+        COUNT(*)
+      FROM "analytics"."iterable__events__gw_campaigns"
+    )
+  ),
+  0;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_2, rows_2, checksum_2
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_2, rows_2, checksum_2
 SELECT
-  2 AS stretch,
-  COUNT(*) AS row_count,
-  COALESCE(0, 0) AS checksum
-FROM "analytics"."iterable__events__gw_users";
+  2,
+  COALESCE(
+    :base_2 + (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."iterable__events__gw_users"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on'),
+    (
+      SELECT
+        COUNT(*)
+      FROM "analytics"."iterable__events__gw_users"
+    )
+  ),
+  0;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_3, rows_3, checksum_3
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_3, rows_3, checksum_3
 SELECT
-  3 AS stretch,
-  COUNT(*) AS row_count,
-  COALESCE(0, 0) AS checksum
-FROM "analytics"."iterable__events__gw_channels";
+  3,
+  COALESCE(
+    :base_3 + (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."iterable__events__gw_channels"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on'),
+    (
+      SELECT
+        COUNT(*)
+      FROM "analytics"."iterable__events__gw_channels"
+    )
+  ),
+  0;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DELETE FROM "analytics"."iterable__events__gw_ledger";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 INSERT INTO "analytics"."iterable__events__gw_ledger"
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_0,
   :rows_0,
@@ -1750,7 +1619,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_1,
   :rows_1,
@@ -1759,7 +1628,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_2,
   :rows_2,
@@ -1768,7 +1637,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_3,
   :rows_3,
@@ -1777,7 +1646,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   1,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1789,7 +1658,7 @@ GROUP BY
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   2,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1797,47 +1666,13 @@ SELECT
   MAX(newest)
 FROM "pg_temp"."gw_census_2"
 GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  3,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "pg_temp"."gw_census_3"
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  4,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "pg_temp"."gw_census_4"
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  5,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "pg_temp"."gw_census_5"
-GROUP BY
   stretch;
 
 -- ==== iterable__list_user_history: first run ====
 
 SET LOCAL jit = off;
+
+SET LOCAL join_collapse_limit = 1;
 
 -- the model's SELECT
 SELECT
@@ -1857,83 +1692,69 @@ SELECT
   l.list_type,
   l.created_at AS list_created_at
 FROM (
-  /* an array may repeat a list; DISTINCT would fail on a passthrough column of a type such as JSON */
   SELECT
-    a.*,
-    ROW_NUMBER() OVER (
-      PARTITION BY unique_user_key, source_relation, gw_place, gw_list_id
-      ORDER BY gw_place NULLS FIRST
-    ) AS gw_repeat
+    r.*,
+    gw_items.gw_item AS "gw_list_id"
   FROM (
     SELECT
-      r.*,
-      CAST(NULLIF(NULLIF(gw_item, ''), 'null') AS BIGINT) AS "gw_list_id"
+      v.source_relation,
+      v.unique_user_key,
+      v._fivetran_user_id,
+      v.user_id,
+      v.email,
+      v.first_name,
+      v.last_name,
+      v.signup_date,
+      v.signup_source,
+      v.updated_at,
+      v.is_current,
+      v.gw_place,
+      COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
     FROM (
+      WITH compared AS (
+        SELECT
+          h.*,
+          LAG(email_list_ids) OVER (
+            PARTITION BY "unique_user_key" COLLATE "C", "source_relation" COLLATE "C"
+            ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
+          ) AS lists_before,
+          ROW_NUMBER() OVER (
+            PARTITION BY "unique_user_key" COLLATE "C", "source_relation" COLLATE "C"
+            ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
+          ) AS gw_place
+        FROM "analytics"."stg_iterable__user_history" AS h
+      )
       SELECT
-        v.source_relation,
-        v.unique_user_key,
-        v._fivetran_user_id,
-        v.user_id,
-        v.email,
-        v.first_name,
-        v.last_name,
-        v.signup_date,
-        v.signup_source,
-        v.updated_at,
-        v.is_current,
-        v.gw_place,
-        COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
-      FROM (
-        WITH compared AS (
-          SELECT
-            h.*,
-            LAG(email_list_ids) OVER (
-              PARTITION BY unique_user_key, source_relation
-              ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
-            ) AS lists_before,
-            ROW_NUMBER() OVER (
-              PARTITION BY unique_user_key, source_relation
-              ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
-            ) AS gw_place,
-            COUNT(email_list_ids) OVER (PARTITION BY unique_user_key, source_relation) AS versions_with_lists
-          FROM "analytics"."stg_iterable__user_history" AS h
+        c.*,
+        gw_place = MAX(gw_place) OVER (PARTITION BY "unique_user_key" COLLATE "C", "source_relation" COLLATE "C") AS is_current
+      FROM compared AS c
+      WHERE
+        gw_place = 1
+        OR (
+          NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
         )
-        SELECT
-          c.*,
-          gw_place = MAX(gw_place) OVER (PARTITION BY unique_user_key, source_relation) AS is_current
-        FROM compared AS c
-        /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
-        WHERE
-          (
-            NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
-          )
-          OR (
-            versions_with_lists = 0 AND gw_place = 1
-          )
-      ) AS v
-      LEFT JOIN (
-        SELECT
-          source_relation,
-          _fivetran_user_id,
-          '[' || STRING_AGG(CAST(CAST(list_id AS BIGINT) AS TEXT), ','
-          ORDER BY
-            CAST(list_id AS BIGINT)) || ']' AS email_list_ids
-        FROM "analytics"."stg_iterable__list_user"
-        GROUP BY
-          source_relation,
-          _fivetran_user_id
-      ) AS t
-        ON t._fivetran_user_id = v._fivetran_user_id
-        AND t.source_relation = v.source_relation
-    ) AS r
-    LEFT JOIN unnest(string_to_array(translate(r."gw_lists", E'[]" \t\n\r', ''), ',')) AS gw_item
-      ON TRUE
-  ) AS a
+    ) AS v
+    LEFT JOIN (
+      SELECT
+        source_relation,
+        _fivetran_user_id,
+        '[' || STRING_AGG(CAST(CAST(list_id AS BIGINT) AS TEXT), ','
+        ORDER BY
+          CAST(list_id AS BIGINT)) || ']' AS email_list_ids
+      FROM "analytics"."stg_iterable__list_user"
+      GROUP BY
+        source_relation,
+        _fivetran_user_id
+    ) AS t
+      ON t._fivetran_user_id = v._fivetran_user_id
+      AND t.source_relation = v.source_relation
+    /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
+    WHERE
+      NOT v.email_list_ids IS NULL OR v.is_current
+  ) AS r
+  LEFT JOIN LATERAL (SELECT DISTINCT CAST(NULLIF(NULLIF(gw_text, ''), 'null') AS BIGINT) AS gw_item FROM unnest(string_to_array(translate(r."gw_lists", E'[]" \t\n\r', ''), ',')) AS gw_text) AS gw_items
+    ON TRUE
 ) AS i
 LEFT JOIN "analytics"."stg_iterable__list" AS l
   ON CAST(l.list_id AS BIGINT) = i.gw_list_id
-  AND l.source_relation = i.source_relation
-WHERE
-  i.gw_repeat <= 1;
-
-SET LOCAL default_statistics_target = 10; ANALYZE "analytics"."iterable__list_user_history"; SET LOCAL default_statistics_target TO DEFAULT;
+  AND l.source_relation = i.source_relation;

@@ -17,34 +17,37 @@ LIMIT 0;
 
 CREATE TEMPORARY TABLE "pg_temp"."gw_census_1" ON COMMIT DROP AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > 0 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hashint8(COALESCE(hashint8extended(m.micros, 1 + m.micros / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.row_count, 2 + m.row_count / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.checksum, 3 + m.checksum / 4294967296 * 4096), 0)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    CAST(EXTRACT(EPOCH FROM MIN(r.moment)) * 1000000 AS BIGINT) AS oldest,
+    CAST(EXTRACT(EPOCH FROM MAX(r.moment)) * 1000000 AS BIGINT) AS newest
   FROM (
     SELECT
-      CAST(EXTRACT(EPOCH FROM "ldts") * 1000000 AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hashint8(COALESCE(hashint8extended("customer_id", 1 + "customer_id" / 4294967296 * 4096), 0))
-      ) AS BIGINT) AS checksum
+      date_bin('1 hour', "ldts", '0002-01-01 00:00:00+00 BC') AS in_hour,
+      CASE
+        WHEN "ldts" > ((TIMESTAMP 'epoch' + 0 / 86400000000 * INTERVAL '1 day' + 0 % 86400000000 * INTERVAL '1 microsecond') AT TIME ZONE 'UTC')
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "ldts" AS moment,
+      hashint8(COALESCE(hashint8extended("customer_id", "customer_id" # 1), 0) # COALESCE(interval_hash_extended("ldts" - TIMESTAMPTZ 'epoch', 2), 0)) AS checksum
     FROM "analytics"."stg_customer"
-    GROUP BY
-      "ldts"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_census_1"; SET LOCAL default_statistics_target TO DEFAULT;
 
@@ -78,6 +81,8 @@ FROM (
   WHERE
     v.definition NOT LIKE '%gw_stage_5232df9280dd%'
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- the model's SELECT
@@ -152,10 +157,16 @@ FROM (
 
 -- gives witness_0, rows_0, checksum_0
 SELECT
-  0 AS stretch,
-  COUNT(*) AS row_count,
-  COALESCE(0, 0) AS checksum
-FROM "analytics"."hub_customer";
+  0,
+  COALESCE(
+    0 + (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."hub_customer"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on'),
+    (
+      SELECT
+        COUNT(*)
+      FROM "analytics"."hub_customer"
+    )
+  ),
+  0;
 
 DELETE FROM "analytics"."hub_customer__gw_ledger";
 
@@ -249,34 +260,37 @@ CROSS JOIN (
 
 CREATE TEMPORARY TABLE "pg_temp"."gw_census_1" ON COMMIT DROP AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hashint8(COALESCE(hashint8extended(m.micros, 1 + m.micros / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.row_count, 2 + m.row_count / 4294967296 * 4096), 0) # COALESCE(hashint8extended(m.checksum, 3 + m.checksum / 4294967296 * 4096), 0)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    CAST(EXTRACT(EPOCH FROM MIN(r.moment)) * 1000000 AS BIGINT) AS oldest,
+    CAST(EXTRACT(EPOCH FROM MAX(r.moment)) * 1000000 AS BIGINT) AS newest
   FROM (
     SELECT
-      CAST(EXTRACT(EPOCH FROM "ldts") * 1000000 AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        hashint8(COALESCE(hashint8extended("customer_id", 1 + "customer_id" / 4294967296 * 4096), 0))
-      ) AS BIGINT) AS checksum
+      date_bin('1 hour', "ldts", '0002-01-01 00:00:00+00 BC') AS in_hour,
+      CASE
+        WHEN "ldts" > ((TIMESTAMP 'epoch' + :mark_1 / 86400000000 * INTERVAL '1 day' + :mark_1 % 86400000000 * INTERVAL '1 microsecond') AT TIME ZONE 'UTC')
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "ldts" AS moment,
+      hashint8(COALESCE(hashint8extended("customer_id", "customer_id" # 1), 0) # COALESCE(interval_hash_extended("ldts" - TIMESTAMPTZ 'epoch', 2), 0)) AS checksum
     FROM "analytics"."stg_customer"
-    GROUP BY
-      "ldts"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_census_1"; SET LOCAL default_statistics_target TO DEFAULT;
 
@@ -340,6 +354,13 @@ WHERE
   "ldts" IS NULL
 LIMIT 6;
 
+-- when adopting, changed_1; gives base_0
+SELECT
+  MAX(row_count) - (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."sat_customer"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on')
+FROM "analytics"."sat_customer__gw_ledger"
+WHERE
+  :adopting = 0 AND feed = 0 AND stretch = 0;
+
 -- when adopting, changed_1
 SET LOCAL jit = off;
 
@@ -363,6 +384,8 @@ FROM (
   WHERE
     LENGTH("hk_customer") <> 32
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -447,6 +470,8 @@ SELECT 7 AS recipe, COALESCE(md5(('"' || CAST("customer_id" AS TEXT) || '"')), C
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -490,6 +515,8 @@ FROM (
   HAVING
     COUNT(*) > 0 AND COUNT(h."hk_customer") = 0
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -512,6 +539,8 @@ FROM (
   WHERE
     LENGTH("hd_customer") <> 32
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -605,6 +634,8 @@ SELECT 11 AS recipe, COALESCE(md5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT N
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -625,7 +656,11 @@ WHERE
           AND s."ldts" <= ((TIMESTAMP 'epoch' + :high_1 / 86400000000 * INTERVAL '1 day' + :high_1 % 86400000000 * INTERVAL '1 microsecond') AT TIME ZONE 'UTC')
           AND (
             :late_1 > 3000
-            OR CAST(EXTRACT(EPOCH FROM s."ldts") * 1000000 AS BIGINT) - CAST(EXTRACT(EPOCH FROM s."ldts") * 1000000 AS BIGINT) % 3600000000 IN (:stretches_1)
+            OR (
+              CAST(EXTRACT(EPOCH FROM s."ldts") * 1000000 AS BIGINT) - (
+                CAST(EXTRACT(EPOCH FROM s."ldts") * 1000000 AS BIGINT) % 3600000000 + 3600000000
+              ) % 3600000000
+            ) IN (:stretches_1)
           )
         )
       )
@@ -651,6 +686,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -670,6 +707,33 @@ WHERE
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_known"; SET LOCAL default_statistics_target TO DEFAULT;
 
+-- when adopting, changed_1
+CREATE TEMPORARY TABLE "pg_temp"."gw_near" ON COMMIT DROP AS
+/* from the last stored row before a key's first arrival, so that a long history is not sorted */
+SELECT
+  t.*
+FROM "pg_temp"."gw_known" AS t
+JOIN (
+  SELECT
+    t."hk_customer",
+    COALESCE(MAX(CASE WHEN t."ldts" < a."ldts" THEN t."ldts" END), MIN(t."ldts")) AS "ldts"
+  FROM "pg_temp"."gw_known" AS t
+  JOIN (
+    SELECT
+      "hk_customer",
+      MIN("ldts") AS "ldts"
+    FROM "pg_temp"."gw_arrivals"
+    GROUP BY
+      "hk_customer"
+  ) AS a
+    ON (a."hk_customer" = t."hk_customer")
+  GROUP BY
+    t."hk_customer"
+) AS a
+  ON (a."hk_customer" = t."hk_customer") AND t."ldts" >= a."ldts"
+;
+SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_near"; SET LOCAL default_statistics_target TO DEFAULT;
+
 -- when adopting, changed_1; gives clashes
 SELECT
   COUNT(*)
@@ -677,7 +741,7 @@ FROM (
   SELECT
     a."hk_customer", a."ldts"
   FROM "pg_temp"."gw_arrivals" AS a
-  JOIN "pg_temp"."gw_known" AS t
+  JOIN "pg_temp"."gw_near" AS t
     ON (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
   WHERE
     NOT (
@@ -703,6 +767,8 @@ FROM (
       AND (a."name" IS DISTINCT FROM t."name" AND t."name" IS NOT NULL OR a."vip" IS DISTINCT FROM t."vip" AND t."vip" IS NOT NULL)
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -729,7 +795,7 @@ FROM (
       NOT EXISTS(
         SELECT
           1
-        FROM "pg_temp"."gw_known" AS t
+        FROM "pg_temp"."gw_near" AS t
         WHERE
           (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
       )
@@ -737,7 +803,7 @@ FROM (
     SELECT
       t."hk_customer", t."hd_customer", NULL AS "rsrc", t."ldts", NULL AS "name", NULL AS "vip",
       0 AS gw_new
-    FROM "pg_temp"."gw_known" AS t
+    FROM "pg_temp"."gw_near" AS t
   ) AS r
 ) AS r
 WHERE
@@ -814,6 +880,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -860,7 +928,19 @@ FROM (
         NOT EXISTS(
           SELECT
             1
-          FROM "pg_temp"."gw_known" AS t
+          FROM (
+            SELECT
+              *
+            FROM "pg_temp"."gw_near" AS t
+            WHERE
+              EXISTS(
+                SELECT
+                  1
+                FROM "pg_temp"."gw_late" AS l
+                WHERE
+                  (l."hk_customer" = t."hk_customer")
+              )
+          ) AS t
           WHERE
             (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
         )
@@ -868,7 +948,19 @@ FROM (
       SELECT
         t."hk_customer", t."hd_customer", NULL AS "rsrc", t."ldts", NULL AS "name", NULL AS "vip",
         0 AS gw_new
-      FROM "pg_temp"."gw_known" AS t
+      FROM (
+        SELECT
+          *
+        FROM "pg_temp"."gw_near" AS t
+        WHERE
+          EXISTS(
+            SELECT
+              1
+            FROM "pg_temp"."gw_late" AS l
+            WHERE
+              (l."hk_customer" = t."hk_customer")
+          )
+      ) AS t
     ) AS r
   ) AS r
   WHERE
@@ -902,10 +994,16 @@ SELECT * FROM "pg_temp"."gw_rows";
 
 -- when adopting, changed_1; gives witness_0, rows_0, checksum_0
 SELECT
-  0 AS stretch,
-  COUNT(*) AS row_count,
-  COALESCE(0, 0) AS checksum
-FROM "analytics"."sat_customer";
+  0,
+  COALESCE(
+    :base_0 + (SELECT pg_stat_get_xact_tuples_inserted(oid) - pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass('"analytics"."sat_customer"') AND relkind = 'r' AND NOT relhassubclass AND current_setting('track_counts') = 'on'),
+    (
+      SELECT
+        COUNT(*)
+      FROM "analytics"."sat_customer"
+    )
+  ),
+  0;
 
 -- when adopting, changed_1
 DELETE FROM "analytics"."sat_customer__gw_ledger";

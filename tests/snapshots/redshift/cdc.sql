@@ -9,19 +9,12 @@ SELECT * FROM (
 SELECT
   CASE
     WHEN NOT t."kf_id_a56145" IS NULL
-    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN (t."kf_id_a56145" ~ '^(-?[0-9]+)$') THEN TRY_CAST(t."kf_id_a56145" AS BIGINT) END, CAST(CAST(CAST('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."kf_id_a56145", 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS BIGINT)) END AS BIGINT)
+    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN (t."kf_id_a56145" ~ '^(-?[0-9]+)$') THEN TRY_CAST(NULLIF(BTRIM(t."kf_id_a56145"), '') AS BIGINT) END, CAST(CAST(CAST('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."kf_id_a56145", 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS BIGINT)) END AS BIGINT)
     WHEN NOT op IN ('c', 'u', 'd', 'r')
     THEN NULL
     WHEN CAST(CAST('The key field \'id\' is missing or NULL in the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR(MAX)) || '. Give \'pk_fields\' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.' AS INTEGER) AS BOOLEAN)
-    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN (t."kf_id_a56145" ~ '^(-?[0-9]+)$') THEN TRY_CAST(t."kf_id_a56145" AS BIGINT) END, CAST(CAST(CAST('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."kf_id_a56145", 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS BIGINT)) END AS BIGINT)
+    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN (t."kf_id_a56145" ~ '^(-?[0-9]+)$') THEN TRY_CAST(NULLIF(BTRIM(t."kf_id_a56145"), '') AS BIGINT) END, CAST(CAST(CAST('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."kf_id_a56145", 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS BIGINT)) END AS BIGINT)
   END AS "kf_id_a56145",
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(CAST(CAST('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR(MAX)) || ' is none that Debezium sends. Remove it from the landing table.' AS INTEGER) AS VARCHAR(11)) AS VARCHAR(MAX))
-  END AS op,
   t."mark",
   t."ends_by_tombstone",
   t."source_time",
@@ -31,6 +24,15 @@ SELECT
   t."kafka_offset",
   t."row_id",
   t."loaded_at",
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(CAST(CAST('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR(MAX)) || ' is none that Debezium sends. Remove it from the landing table.' AS INTEGER) AS VARCHAR(11)) AS VARCHAR(MAX))
+  END AS op,
   t."f_name_82a353",
   t."f_balance_5751e0"
 FROM (
@@ -51,18 +53,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(text_2, create_ms, text_3) AS BIGINT) * 1000,
       DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(CAST(loaded_at AS TIMESTAMP) AS TIMESTAMP))
     ) AS source_time,
     CASE
@@ -119,7 +121,7 @@ FROM (
         ) AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS BIGINT) AS sent_time,
     CASE
       WHEN NOT offset_text IS NULL
       THEN COALESCE(CAST(partition_text AS INTEGER), 0)
@@ -168,10 +170,10 @@ FROM (
       SELECT
         r.*,
         CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'op', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "op",
-        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "handled_ms",
-        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'ts_us', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "source_us",
-        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "source_ms",
-        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'snapshot', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "snapshot_mark",
+        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'ts_us', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_1",
+        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_2",
+        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_3",
+        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'snapshot', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_4",
         CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'lsn', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_5",
         CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'after', 'id', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_6",
         CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'before', 'id', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_7",
@@ -220,7 +222,11 @@ FROM (
             END AS is_empty
           FROM (
             SELECT
-              b.*,
+              row_id,
+              loaded_at,
+              metadata,
+              document,
+              is_bare,
               CASE
                 WHEN is_bare
                 THEN NULL
@@ -233,7 +239,10 @@ FROM (
               END AS content
             FROM (
               SELECT
-                l.*,
+                row_id,
+                loaded_at,
+                metadata,
+                document AS document,
                 COALESCE(
                   NOT CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(document, 'op', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) IS NULL
                   AND NOT CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(document, 'source', 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) IS NULL,
@@ -371,34 +380,39 @@ DROP TABLE IF EXISTS "customers__gw_w_census_1";
 
 CREATE TEMPORARY TABLE "customers__gw_w_census_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    (FNV_HASH(COALESCE(FNV_HASH(m.checksum), 0), FNV_HASH(COALESCE(FNV_HASH(m.row_count), 0), FNV_HASH(COALESCE(FNV_HASH(m.micros), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(MIN(r.moment) AS TIMESTAMP)) AS oldest,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(MAX(r.moment) AS TIMESTAMP)) AS newest
   FROM (
     SELECT
-      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("snowpipe_loaded_at" AS TIMESTAMP)) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        (FNV_HASH(COALESCE(FNV_HASH("rolling_row_id"), 0), CAST(1 AS BIGINT)) / 4294967296)
-      ) AS BIGINT) AS checksum
+      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("snowpipe_loaded_at" AS TIMESTAMP)) - (
+        DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("snowpipe_loaded_at" AS TIMESTAMP)) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "snowpipe_loaded_at" > (TIMESTAMP '1970-01-01' + (:mark_1 / 86400000000 * INTERVAL '1 day' + :mark_1 % 86400000000 * INTERVAL '1 microsecond'))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "snowpipe_loaded_at" AS moment,
+      (FNV_HASH(COALESCE(FNV_HASH("snowpipe_loaded_at"), 0), FNV_HASH(COALESCE(FNV_HASH("rolling_row_id"), 0), CAST(1 AS BIGINT))) / 4294967296) AS checksum
     FROM "groundwork"."raw"."events"
-    GROUP BY
-      "snowpipe_loaded_at"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -468,19 +482,12 @@ CREATE TEMPORARY TABLE "customers__gw_w_arrivals" AS
 SELECT
   CASE
     WHEN NOT t."kf_id_a56145" IS NULL
-    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN (t."kf_id_a56145" ~ '^(-?[0-9]+)$') THEN TRY_CAST(t."kf_id_a56145" AS BIGINT) END, CAST(CAST(CAST('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."kf_id_a56145", 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS BIGINT)) END AS BIGINT)
+    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN (t."kf_id_a56145" ~ '^(-?[0-9]+)$') THEN TRY_CAST(NULLIF(BTRIM(t."kf_id_a56145"), '') AS BIGINT) END, CAST(CAST(CAST('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."kf_id_a56145", 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS BIGINT)) END AS BIGINT)
     WHEN NOT op IN ('c', 'u', 'd', 'r')
     THEN NULL
     WHEN CAST(CAST('The key field \'id\' is missing or NULL in the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR(MAX)) || '. Give \'pk_fields\' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.' AS INTEGER) AS BOOLEAN)
-    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN (t."kf_id_a56145" ~ '^(-?[0-9]+)$') THEN TRY_CAST(t."kf_id_a56145" AS BIGINT) END, CAST(CAST(CAST('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."kf_id_a56145", 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS BIGINT)) END AS BIGINT)
+    THEN CAST(CASE WHEN NOT t."kf_id_a56145" IS NULL THEN COALESCE(CASE WHEN (t."kf_id_a56145" ~ '^(-?[0-9]+)$') THEN TRY_CAST(NULLIF(BTRIM(t."kf_id_a56145"), '') AS BIGINT) END, CAST(CAST(CAST('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."kf_id_a56145", 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS BIGINT)) END AS BIGINT)
   END AS "kf_id_a56145",
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(CAST(CAST('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR(MAX)) || ' is none that Debezium sends. Remove it from the landing table.' AS INTEGER) AS VARCHAR(11)) AS VARCHAR(MAX))
-  END AS op,
   t."mark",
   t."ends_by_tombstone",
   t."source_time",
@@ -490,6 +497,15 @@ SELECT
   t."kafka_offset",
   t."row_id",
   t."loaded_at",
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(CAST(CAST('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR(MAX)) || ' is none that Debezium sends. Remove it from the landing table.' AS INTEGER) AS VARCHAR(11)) AS VARCHAR(MAX))
+  END AS op,
   t."f_name_82a353",
   t."f_balance_5751e0"
 FROM (
@@ -510,18 +526,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(text_2, create_ms, text_3) AS BIGINT) * 1000,
       DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(CAST(loaded_at AS TIMESTAMP) AS TIMESTAMP))
     ) AS source_time,
     CASE
@@ -578,7 +594,7 @@ FROM (
         ) AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS BIGINT) AS sent_time,
     CASE
       WHEN NOT offset_text IS NULL
       THEN COALESCE(CAST(partition_text AS INTEGER), 0)
@@ -627,10 +643,10 @@ FROM (
       SELECT
         r.*,
         CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'op', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "op",
-        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "handled_ms",
-        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'ts_us', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "source_us",
-        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "source_ms",
-        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'snapshot', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "snapshot_mark",
+        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'ts_us', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_1",
+        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_2",
+        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_3",
+        CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'snapshot', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_4",
         CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'source', 'lsn', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_5",
         CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'after', 'id', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_6",
         CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(body, 'before', 'id', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS "text_7",
@@ -679,7 +695,11 @@ FROM (
             END AS is_empty
           FROM (
             SELECT
-              b.*,
+              row_id,
+              loaded_at,
+              metadata,
+              document,
+              is_bare,
               CASE
                 WHEN is_bare
                 THEN NULL
@@ -692,7 +712,10 @@ FROM (
               END AS content
             FROM (
               SELECT
-                l.*,
+                row_id,
+                loaded_at,
+                metadata,
+                document AS document,
                 COALESCE(
                   NOT CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(document, 'op', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) IS NULL
                   AND NOT CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(document, 'source', 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) IS NULL,
@@ -719,7 +742,11 @@ FROM (
                             AND l."snowpipe_loaded_at" <= (TIMESTAMP '1970-01-01' + (:high_1 / 86400000000 * INTERVAL '1 day' + :high_1 % 86400000000 * INTERVAL '1 microsecond'))
                             AND (
                               :late_1 > 3000
-                              OR DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(l."snowpipe_loaded_at" AS TIMESTAMP)) - DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(l."snowpipe_loaded_at" AS TIMESTAMP)) % 3600000000 IN (:stretches_1)
+                              OR (
+                                DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(l."snowpipe_loaded_at" AS TIMESTAMP)) - (
+                                  DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(l."snowpipe_loaded_at" AS TIMESTAMP)) % 3600000000 + 3600000000
+                                ) % 3600000000
+                              ) IN (:stretches_1)
                             )
                           )
                         )
@@ -752,7 +779,11 @@ FROM (
                                 AND j."snowpipe_loaded_at" <= (TIMESTAMP '1970-01-01' + (:high_1 / 86400000000 * INTERVAL '1 day' + :high_1 % 86400000000 * INTERVAL '1 microsecond'))
                                 AND (
                                   :late_1 > 3000
-                                  OR DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(j."snowpipe_loaded_at" AS TIMESTAMP)) - DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(j."snowpipe_loaded_at" AS TIMESTAMP)) % 3600000000 IN (:stretches_1)
+                                  OR (
+                                    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(j."snowpipe_loaded_at" AS TIMESTAMP)) - (
+                                      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(j."snowpipe_loaded_at" AS TIMESTAMP)) % 3600000000 + 3600000000
+                                    ) % 3600000000
+                                  ) IN (:stretches_1)
                                 )
                               )
                             )
@@ -786,7 +817,6 @@ WHERE
 -- when adopting, changed_1
 INSERT INTO "groundwork"."analytics"."customers__gw_journal_v1" (
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -796,12 +826,12 @@ INSERT INTO "groundwork"."analytics"."customers__gw_journal_v1" (
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 )
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -811,6 +841,7 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM "customers__gw_w_arrivals" AS r;
@@ -818,7 +849,6 @@ FROM "customers__gw_w_arrivals" AS r;
 -- when adopting
 INSERT INTO "groundwork"."analytics"."customers__gw_journal_v1" (
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -828,12 +858,12 @@ INSERT INTO "groundwork"."analytics"."customers__gw_journal_v1" (
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 )
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -843,6 +873,7 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM (
@@ -939,7 +970,7 @@ FROM (
     )
     SELECT
       "kf_id_a56145",
-      'u' AS op,
+      CAST('u' AS VARCHAR(1)) AS op,
       source_time,
       row_id,
       loaded_at,
@@ -949,7 +980,7 @@ FROM (
     UNION ALL
     SELECT
       "kf_id_a56145",
-      'd',
+      CAST('d' AS VARCHAR(1)),
       CASE WHEN deleted_time > source_time THEN deleted_time ELSE source_time END,
       row_id,
       loaded_at,
@@ -961,10 +992,10 @@ FROM (
   ) AS r
 ) AS r;
 
--- when adopting, changed_1
+-- when adopting
 DROP TABLE IF EXISTS "customers__gw_w_sample";
 
--- when adopting, changed_1
+-- when adopting
 CREATE TEMPORARY TABLE "customers__gw_w_sample" AS
 SELECT
   row_text,
@@ -1015,7 +1046,11 @@ FROM (
         END AS is_empty
       FROM (
         SELECT
-          b.*,
+          row_id,
+          loaded_at,
+          metadata,
+          document,
+          is_bare,
           CASE
             WHEN is_bare
             THEN NULL
@@ -1028,7 +1063,10 @@ FROM (
           END AS content
         FROM (
           SELECT
-            l.*,
+            row_id,
+            loaded_at,
+            metadata,
+            document AS document,
             COALESCE(
               NOT CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(document, 'op', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) IS NULL
               AND NOT CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(document, 'source', 'ts_ms', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) IS NULL,
@@ -1042,7 +1080,7 @@ FROM (
               REGEXP_REPLACE(NULLIF(l."record_metadata", ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p') AS metadata
             FROM "groundwork"."raw"."events" AS l
             WHERE
-              :adopting > 0
+              TRUE
           ) AS l
         ) AS b
       ) AS u
@@ -1061,7 +1099,7 @@ FROM (
     field
   FROM (
     SELECT
-      'name' AS field
+      CAST('name' AS VARCHAR(4)) AS field
     FROM "customers__gw_w_sample" AS s
     HAVING
       MAX(CASE WHEN POSITION('"name":' IN s.row_text) > 0 THEN 1 ELSE 0 END) = 0
@@ -1100,7 +1138,7 @@ FROM (
     field
   FROM (
     SELECT
-      'balance' AS field
+      CAST('balance' AS VARCHAR(7)) AS field
     FROM "customers__gw_w_sample" AS s
     HAVING
       MAX(CASE WHEN POSITION('"balance":' IN s.row_text) > 0 THEN 1 ELSE 0 END) = 0
@@ -1135,6 +1173,8 @@ FROM (
       ) AS seen
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1; gives recut
@@ -1153,7 +1193,7 @@ SELECT
     OR EXISTS(
       SELECT
         1
-      FROM "customers__gw_w_arrivals" AS a
+      FROM "customers__gw_w_arrivals" AS j
       CROSS JOIN (
         SELECT
           MAX(source_time) AS source_time
@@ -1162,31 +1202,31 @@ SELECT
           kind = 'initial'
       ) AS i
       WHERE
-        a.op = 't'
-        OR a.mark > 0
-        OR a.ends_by_tombstone
-        OR (
-          a.op = 'c'
-          AND COALESCE(a."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+        (
+          j.mark > 0
+          OR j.op = 't'
+          OR j.ends_by_tombstone
+          OR (
+            j.op = 'c'
+            AND COALESCE(j."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+          )
         )
-        OR a.source_time < i.source_time
+        OR j.source_time < i.source_time
     )
     THEN 1
     ELSE 0
   END;
 
--- when adopting, changed_1
+-- when recut
 DROP TABLE IF EXISTS "customers__gw_w_signs";
 
--- when adopting, changed_1
+-- when recut
 CREATE TEMPORARY TABLE "customers__gw_w_signs" AS
 SELECT
   CASE WHEN op = 't' THEN 'truncate' WHEN mark > 0 THEN 'snapshot' END AS kind,
   CASE WHEN op = 't' OR mark > 0 THEN log_position END AS log_position,
   CASE WHEN op = 't' THEN source_time END AS truncated_at,
   MIN(source_time) AS source_time,
-  MIN(CASE WHEN op IN ('c', 'u', 'r') THEN source_time END) AS first_row_time,
-  MAX(CASE WHEN op IN ('c', 'u', 'd') THEN source_time END) AS last_change_time,
   MIN(sent_time) AS sent_time,
   MAX(sent_time) AS last_sent_time,
   MIN(kafka_partition) AS kafka_partition,
@@ -1206,34 +1246,54 @@ SELECT
   ) AS has_moves
 FROM "groundwork"."analytics"."customers__gw_journal_v1" AS j
 WHERE
-  CAST(:recut AS BIGINT) > 0
+  j.mark > 0
+  OR j.op = 't'
+  OR j.ends_by_tombstone
+  OR (
+    j.op = 'c'
+    AND COALESCE(j."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+  )
 GROUP BY
   1,
   2,
   3;
 
--- when adopting, changed_1; gives repeated
+-- when recut
+DROP TABLE IF EXISTS "customers__gw_w_repeated";
+
+-- when recut
+CREATE TEMPORARY TABLE "customers__gw_w_repeated" AS
+SELECT
+  s.*
+FROM "customers__gw_w_signs" AS s
+WHERE
+  TRUE
+  AND s.kind = 'snapshot'
+  AND NOT s.row_id IS NULL
+  AND s.source_time > (
+    SELECT
+      MIN(source_time)
+    FROM "groundwork"."analytics"."customers__gw_journal_v1"
+    WHERE
+      source_time < (
+        SELECT
+          MAX(source_time)
+        FROM "customers__gw_w_signs"
+        WHERE
+          kind = 'snapshot'
+      )
+      AND op IN ('c', 'u', 'r')
+  );
+
+-- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM (
-  SELECT
-    s.*
-  FROM "customers__gw_w_signs" AS s
-  WHERE
-    TRUE
-    AND s.kind = 'snapshot'
-    AND NOT s.row_id IS NULL
-    AND s.source_time > (
-      SELECT
-        MIN(first_row_time)
-      FROM "customers__gw_w_signs"
-    )
-) AS counted;
+FROM "customers__gw_w_repeated" AS counted;
 
--- when adopting, changed_1
+-- when recut
 DROP TABLE IF EXISTS "customers__gw_w_found_cuts";
 
--- when adopting, changed_1
+-- when recut
 CREATE TEMPORARY TABLE "customers__gw_w_found_cuts" AS
 SELECT
   CAST(CASE
@@ -1257,20 +1317,7 @@ LEFT JOIN (
   WITH snapshots AS (
     SELECT
       *
-    FROM (
-      SELECT
-        s.*
-      FROM "customers__gw_w_signs" AS s
-      WHERE
-        TRUE
-        AND s.kind = 'snapshot'
-        AND NOT s.row_id IS NULL
-        AND s.source_time > (
-          SELECT
-            MIN(first_row_time)
-          FROM "customers__gw_w_signs"
-        )
-    ) AS r
+    FROM "customers__gw_w_repeated" AS r
     WHERE
       CAST(:repeated AS BIGINT) > 0
   ), records AS (
@@ -1390,8 +1437,10 @@ LEFT JOIN (
       ON s.log_position = p.log_position
     CROSS JOIN (
       SELECT
-        MAX(last_change_time) AS last_change_time
-      FROM "customers__gw_w_signs"
+        MAX(source_time) AS last_change_time
+      FROM "groundwork"."analytics"."customers__gw_journal_v1"
+      WHERE
+        CAST(:repeated AS BIGINT) > 0 AND op IN ('c', 'u', 'd')
     ) AS m
     GROUP BY
       p.log_position
@@ -1414,7 +1463,7 @@ WHERE
   NOT s.row_id IS NULL
 UNION ALL
 SELECT
-  'moves',
+  CAST('moves' AS VARCHAR(5)),
   NULL,
   NULL,
   NULL,
@@ -1427,7 +1476,7 @@ WHERE
   has_moves = 1
 UNION ALL
 SELECT
-  'tombstones',
+  CAST('tombstones' AS VARCHAR(10)),
   NULL,
   NULL,
   NULL,
@@ -1439,7 +1488,7 @@ FROM "customers__gw_w_signs"
 WHERE
   has_bare_tombstones = 1;
 
--- when adopting, changed_1; gives cuts_changed
+-- when recut; gives cuts_changed
 SELECT
   COUNT(*) + CASE WHEN :adopting > 0 THEN 1 ELSE 0 END
 FROM (
@@ -1461,7 +1510,7 @@ FROM (
     FROM "customers__gw_w_found_cuts"
   ) AS sides
   WHERE
-    CAST(:recut AS BIGINT) > 0 AND kind IN ('truncate', 'snapshot', 'tombstones')
+    kind IN ('truncate', 'snapshot', 'tombstones')
   GROUP BY
     kind,
     source_time,
@@ -1488,7 +1537,7 @@ FROM "groundwork"."analytics"."customers__gw_cuts_v1"
 WHERE
   kind IN ('tombstones');
 
--- when adopting, changed_1; must find nothing
+-- when tombstones; must find nothing
 SELECT
   *
 FROM (
@@ -1496,10 +1545,12 @@ FROM (
     row_id
   FROM "groundwork"."analytics"."customers__gw_journal_v1" AS j
   WHERE
-    CAST(:tombstones AS BIGINT) > 0 AND op = 'x' AND (
+    op = 'x' AND (
       j."kf_id_a56145" IS NULL
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1; gives moves
@@ -1554,7 +1605,6 @@ WITH moved AS (
 )
 SELECT
   j."kf_id_a56145",
-  j."op",
   j."mark",
   j."ends_by_tombstone",
   j."source_time",
@@ -1564,17 +1614,17 @@ SELECT
   j."kafka_offset",
   j."row_id",
   j."loaded_at",
+  j."op",
   j."f_name_82a353",
   j."f_balance_5751e0"
 FROM "groundwork"."analytics"."customers__gw_journal_v1" AS j
 JOIN touched AS t
   ON j."kf_id_a56145" = t."kf_id_a56145"
 WHERE
-  CAST(:cuts_changed AS BIGINT) = 0
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) = 0
 UNION ALL
 SELECT
   "kf_id_a56145",
-  "op",
   "mark",
   "ends_by_tombstone",
   "source_time",
@@ -1584,11 +1634,12 @@ SELECT
   "kafka_offset",
   "row_id",
   "loaded_at",
+  "op",
   "f_name_82a353",
   "f_balance_5751e0"
 FROM "groundwork"."analytics"."customers__gw_journal_v1"
 WHERE
-  CAST(:cuts_changed AS BIGINT) > 0;
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) > 0;
 
 -- when adopting, changed_1
 DROP TABLE IF EXISTS "customers__gw_w_retired";
@@ -1818,7 +1869,7 @@ WITH known AS (
   UNION ALL
   SELECT
     "kf_id_a56145",
-    'd',
+    CAST('d' AS VARCHAR(1)),
     TRUE,
     mark,
     source_time,
@@ -2028,7 +2079,7 @@ SELECT
   CASE
     WHEN LEFT(s."f_balance_5751e0", 21) = '__groundwork_stored__'
     THEN CAST(SUBSTRING(s."f_balance_5751e0" FROM 21 + 1) AS DECIMAL(12, 2))
-    ELSE CASE WHEN (s."f_balance_5751e0" ~ '^([A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=))$') THEN CAST(CAST(CASE WHEN (s."f_balance_5751e0" ~ '^(([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}[A-Za-z0-9+/=])$') THEN CAST(CAST(CAST(CAST((STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(s."f_balance_5751e0", 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 1, 8), 16) + 2147483648) % 4294967296 - 2147483648 AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(s."f_balance_5751e0", 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 9, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(s."f_balance_5751e0", 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 17, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(s."f_balance_5751e0", 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 25, 8), 16) AS VARCHAR(40)) END AS BIGINT) * 0.01 AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END IS NULL THEN COALESCE(CAST(NULLIF(RTRIM(REGEXP_SUBSTR(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(LOWER(REPLACE(REGEXP_REPLACE(REGEXP_SUBSTR(CASE WHEN LEFT(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 1) = '{' THEN CASE WHEN (CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) ~ '^(([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}[A-Za-z0-9+/=])$') THEN CAST(CAST(CAST(CAST((STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 1, 8), 16) + 2147483648) % 4294967296 - 2147483648 AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 9, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 17, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 25, 8), 16) AS VARCHAR(40)) END || 'e' || CAST(-CAST(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'scale', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS INTEGER) AS VARCHAR(MAX)) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END = 'n' OR CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END = 'NAN' THEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END <> '' THEN CASE WHEN (CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END ~ '^(([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}[A-Za-z0-9+/=])$') THEN CAST(CAST(CAST(CAST((STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 1, 8), 16) + 2147483648) % 4294967296 - 2147483648 AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 9, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 17, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 25, 8), 16) AS VARCHAR(40)) END || 'e' || CAST(-CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END AS INTEGER) AS VARCHAR(MAX)) ELSE CASE WHEN POSITION('.' IN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) > 0 OR POSITION('-' IN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) > 0 OR LENGTH(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END) % 4 <> 0 THEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END ELSE CASE WHEN (CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END ~ '^(([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}[A-Za-z0-9+/=])$') THEN CAST(CAST(CAST(CAST((STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 1, 8), 16) + 2147483648) % 4294967296 - 2147483648 AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 9, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 17, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 25, 8), 16) AS VARCHAR(40)) END || 'e' || CAST(-CAST(2 AS INTEGER) AS VARCHAR(MAX)) END END, '^-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]{1,3})?$', 1, 1, 'p'), '^(-?)(\\d+)\\.?(\\d*)', '$1#$2.$3#', 1, 'p'), '#', '00000000000000000000000000000000000000000')), '(\\d(?=(?:\\d{1}\\.\\d*e-0*1|\\d{2}\\.\\d*e-0*2|\\d{3}\\.\\d*e-0*3|\\d{4}\\.\\d*e-0*4|\\d{5}\\.\\d*e-0*5|\\d{6}\\.\\d*e-0*6|\\d{7}\\.\\d*e-0*7|\\d{8}\\.\\d*e-0*8|\\d{9}\\.\\d*e-0*9|\\d{10}\\.\\d*e-0*10|\\d{11}\\.\\d*e-0*11|\\d{12}\\.\\d*e-0*12|\\d{13}\\.\\d*e-0*13|\\d{14}\\.\\d*e-0*14|\\d{15}\\.\\d*e-0*15|\\d{16}\\.\\d*e-0*16|\\d{17}\\.\\d*e-0*17|\\d{18}\\.\\d*e-0*18|\\d{19}\\.\\d*e-0*19|\\d{20}\\.\\d*e-0*20|\\d{21}\\.\\d*e-0*21|\\d{22}\\.\\d*e-0*22|\\d{23}\\.\\d*e-0*23|\\d{24}\\.\\d*e-0*24|\\d{25}\\.\\d*e-0*25|\\d{26}\\.\\d*e-0*26|\\d{27}\\.\\d*e-0*27|\\d{28}\\.\\d*e-0*28|\\d{29}\\.\\d*e-0*29|\\d{30}\\.\\d*e-0*30|\\d{31}\\.\\d*e-0*31|\\d{32}\\.\\d*e-0*32|\\d{33}\\.\\d*e-0*33|\\d{34}\\.\\d*e-0*34|\\d{35}\\.\\d*e-0*35|\\d{36}\\.\\d*e-0*36|\\d{37}\\.\\d*e-0*37|\\d{38}\\.\\d*e-0*38|\\d{39}\\.\\d*e-0*39|\\d{40}\\.\\d*e-0*40)$)|\\.(?:\\d{1}(?=\\d*e\\+?0*1$)|\\d{2}(?=\\d*e\\+?0*2$)|\\d{3}(?=\\d*e\\+?0*3$)|\\d{4}(?=\\d*e\\+?0*4$)|\\d{5}(?=\\d*e\\+?0*5$)|\\d{6}(?=\\d*e\\+?0*6$)|\\d{7}(?=\\d*e\\+?0*7$)|\\d{8}(?=\\d*e\\+?0*8$)|\\d{9}(?=\\d*e\\+?0*9$)|\\d{10}(?=\\d*e\\+?0*10$)|\\d{11}(?=\\d*e\\+?0*11$)|\\d{12}(?=\\d*e\\+?0*12$)|\\d{13}(?=\\d*e\\+?0*13$)|\\d{14}(?=\\d*e\\+?0*14$)|\\d{15}(?=\\d*e\\+?0*15$)|\\d{16}(?=\\d*e\\+?0*16$)|\\d{17}(?=\\d*e\\+?0*17$)|\\d{18}(?=\\d*e\\+?0*18$)|\\d{19}(?=\\d*e\\+?0*19$)|\\d{20}(?=\\d*e\\+?0*20$)|\\d{21}(?=\\d*e\\+?0*21$)|\\d{22}(?=\\d*e\\+?0*22$)|\\d{23}(?=\\d*e\\+?0*23$)|\\d{24}(?=\\d*e\\+?0*24$)|\\d{25}(?=\\d*e\\+?0*25$)|\\d{26}(?=\\d*e\\+?0*26$)|\\d{27}(?=\\d*e\\+?0*27$)|\\d{28}(?=\\d*e\\+?0*28$)|\\d{29}(?=\\d*e\\+?0*29$)|\\d{30}(?=\\d*e\\+?0*30$)|\\d{31}(?=\\d*e\\+?0*31$)|\\d{32}(?=\\d*e\\+?0*32$)|\\d{33}(?=\\d*e\\+?0*33$)|\\d{34}(?=\\d*e\\+?0*34$)|\\d{35}(?=\\d*e\\+?0*35$)|\\d{36}(?=\\d*e\\+?0*36$)|\\d{37}(?=\\d*e\\+?0*37$)|\\d{38}(?=\\d*e\\+?0*38$)|\\d{39}(?=\\d*e\\+?0*39$)|\\d{40}(?=\\d*e\\+?0*40$)|(?=\\d*(?:e[-+]?0+)?$)))', '$1:', 1, 'p'), '\\.|e.*', '', 1, 'p'), '^(-?)0*(\\d+):(\\d*?)0*$', '$1$2.$3', 1, 'p'), '^-?\\d{1,10}\\.\\d{0,2}$', 1, 1, 'p'), '.'), '') AS DECIMAL(12, 2)), CAST(CAST(CAST('Cannot decode the field \'balance\' as numeric(12,2): it holds ' || COALESCE('\'' || LEFT(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(s.written_by AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END
+    ELSE CASE WHEN (s."f_balance_5751e0" ~ '^([A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)(@2)?)$') THEN CAST(CAST(CASE WHEN (CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END ~ '^(([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}[A-Za-z0-9+/=])$') THEN CAST(CAST(CAST(CAST((STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 1, 8), 16) + 2147483648) % 4294967296 - 2147483648 AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 9, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 17, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 25, 8), 16) AS VARCHAR(40)) END AS BIGINT) * 0.01 AS DECIMAL(12, 2)) ELSE CASE WHEN (s."f_balance_5751e0" ~ '^(-?[0-9]{1,10}[.][0-9]{1,2}(@n)?)$') THEN CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT SPLIT_PART(s."f_balance_5751e0", '@', 1) IS NULL THEN COALESCE(CAST(NULLIF(RTRIM(REGEXP_SUBSTR(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(LOWER(REPLACE(REGEXP_REPLACE(REGEXP_SUBSTR(CASE WHEN LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 1) = '{' THEN CASE WHEN (CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) ~ '^(([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}[A-Za-z0-9+/=])$') THEN CAST(CAST(CAST(CAST((STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 1, 8), 16) + 2147483648) % 4294967296 - 2147483648 AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 9, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 17, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'value', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 25, 8), 16) AS VARCHAR(40)) END || 'e' || CAST(-CAST(CAST(REPLACE(NULLIF(JSON_EXTRACT_PATH_TEXT(REGEXP_REPLACE(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), ''), '(?<!\\\\)"(?= *")', '"gw-blank-5f1c9a', 1, 'p'), 'scale', TRUE), ''), 'gw-blank-5f1c9a', '') AS VARCHAR(MAX)) AS INTEGER) AS VARCHAR(MAX)) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END = 'n' OR SPLIT_PART(s."f_balance_5751e0", '@', 1) = 'NAN' THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END <> '' THEN CASE WHEN (SPLIT_PART(s."f_balance_5751e0", '@', 1) ~ '^(([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}[A-Za-z0-9+/=])$') THEN CAST(CAST(CAST(CAST((STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 1, 8), 16) + 2147483648) % 4294967296 - 2147483648 AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 9, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 17, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 25, 8), 16) AS VARCHAR(40)) END || 'e' || CAST(-CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END AS INTEGER) AS VARCHAR(MAX)) ELSE CASE WHEN POSITION('.' IN SPLIT_PART(s."f_balance_5751e0", '@', 1)) > 0 OR POSITION('-' IN SPLIT_PART(s."f_balance_5751e0", '@', 1)) > 0 OR LENGTH(SPLIT_PART(s."f_balance_5751e0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) ELSE CASE WHEN (SPLIT_PART(s."f_balance_5751e0", '@', 1) ~ '^(([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}==|([A-Za-z0-9+/]{4}){0,4}[A-Za-z0-9+/]{3}[A-Za-z0-9+/=])$') THEN CAST(CAST(CAST(CAST((STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 1, 8), 16) + 2147483648) % 4294967296 - 2147483648 AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 9, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 17, 8), 16) AS DECIMAL(38, 0)) * 4294967296 + STRTOL(SUBSTRING(RIGHT('00000000000000000000000000000000' || REGEXP_REPLACE(TO_HEX(TO_VARBYTE(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')), '^([89a-f])', 'ffffffffffffffffffffffffffffffff$1', 1, 'p'), 32), 25, 8), 16) AS VARCHAR(40)) END || 'e' || CAST(-CAST(2 AS INTEGER) AS VARCHAR(MAX)) END END, '^-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]{1,3})?$', 1, 1, 'p'), '^(-?)(\\d+)\\.?(\\d*)', '$1#$2.$3#', 1, 'p'), '#', '00000000000000000000000000000000000000000')), '(\\d(?=(?:\\d{1}\\.\\d*e-0*1|\\d{2}\\.\\d*e-0*2|\\d{3}\\.\\d*e-0*3|\\d{4}\\.\\d*e-0*4|\\d{5}\\.\\d*e-0*5|\\d{6}\\.\\d*e-0*6|\\d{7}\\.\\d*e-0*7|\\d{8}\\.\\d*e-0*8|\\d{9}\\.\\d*e-0*9|\\d{10}\\.\\d*e-0*10|\\d{11}\\.\\d*e-0*11|\\d{12}\\.\\d*e-0*12|\\d{13}\\.\\d*e-0*13|\\d{14}\\.\\d*e-0*14|\\d{15}\\.\\d*e-0*15|\\d{16}\\.\\d*e-0*16|\\d{17}\\.\\d*e-0*17|\\d{18}\\.\\d*e-0*18|\\d{19}\\.\\d*e-0*19|\\d{20}\\.\\d*e-0*20|\\d{21}\\.\\d*e-0*21|\\d{22}\\.\\d*e-0*22|\\d{23}\\.\\d*e-0*23|\\d{24}\\.\\d*e-0*24|\\d{25}\\.\\d*e-0*25|\\d{26}\\.\\d*e-0*26|\\d{27}\\.\\d*e-0*27|\\d{28}\\.\\d*e-0*28|\\d{29}\\.\\d*e-0*29|\\d{30}\\.\\d*e-0*30|\\d{31}\\.\\d*e-0*31|\\d{32}\\.\\d*e-0*32|\\d{33}\\.\\d*e-0*33|\\d{34}\\.\\d*e-0*34|\\d{35}\\.\\d*e-0*35|\\d{36}\\.\\d*e-0*36|\\d{37}\\.\\d*e-0*37|\\d{38}\\.\\d*e-0*38|\\d{39}\\.\\d*e-0*39|\\d{40}\\.\\d*e-0*40)$)|\\.(?:\\d{1}(?=\\d*e\\+?0*1$)|\\d{2}(?=\\d*e\\+?0*2$)|\\d{3}(?=\\d*e\\+?0*3$)|\\d{4}(?=\\d*e\\+?0*4$)|\\d{5}(?=\\d*e\\+?0*5$)|\\d{6}(?=\\d*e\\+?0*6$)|\\d{7}(?=\\d*e\\+?0*7$)|\\d{8}(?=\\d*e\\+?0*8$)|\\d{9}(?=\\d*e\\+?0*9$)|\\d{10}(?=\\d*e\\+?0*10$)|\\d{11}(?=\\d*e\\+?0*11$)|\\d{12}(?=\\d*e\\+?0*12$)|\\d{13}(?=\\d*e\\+?0*13$)|\\d{14}(?=\\d*e\\+?0*14$)|\\d{15}(?=\\d*e\\+?0*15$)|\\d{16}(?=\\d*e\\+?0*16$)|\\d{17}(?=\\d*e\\+?0*17$)|\\d{18}(?=\\d*e\\+?0*18$)|\\d{19}(?=\\d*e\\+?0*19$)|\\d{20}(?=\\d*e\\+?0*20$)|\\d{21}(?=\\d*e\\+?0*21$)|\\d{22}(?=\\d*e\\+?0*22$)|\\d{23}(?=\\d*e\\+?0*23$)|\\d{24}(?=\\d*e\\+?0*24$)|\\d{25}(?=\\d*e\\+?0*25$)|\\d{26}(?=\\d*e\\+?0*26$)|\\d{27}(?=\\d*e\\+?0*27$)|\\d{28}(?=\\d*e\\+?0*28$)|\\d{29}(?=\\d*e\\+?0*29$)|\\d{30}(?=\\d*e\\+?0*30$)|\\d{31}(?=\\d*e\\+?0*31$)|\\d{32}(?=\\d*e\\+?0*32$)|\\d{33}(?=\\d*e\\+?0*33$)|\\d{34}(?=\\d*e\\+?0*34$)|\\d{35}(?=\\d*e\\+?0*35$)|\\d{36}(?=\\d*e\\+?0*36$)|\\d{37}(?=\\d*e\\+?0*37$)|\\d{38}(?=\\d*e\\+?0*38$)|\\d{39}(?=\\d*e\\+?0*39$)|\\d{40}(?=\\d*e\\+?0*40$)|(?=\\d*(?:e[-+]?0+)?$)))', '$1:', 1, 'p'), '\\.|e.*', '', 1, 'p'), '^(-?)0*(\\d+):(\\d*?)0*$', '$1$2.$3', 1, 'p'), '^-?\\d{1,10}\\.\\d{0,2}$', 1, 1, 'p'), '.'), '') AS DECIMAL(12, 2)), CAST(CAST(CAST('Cannot decode the field \'balance\' as numeric(12,2): it holds ' || COALESCE('\'' || LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(s.written_by AS VARCHAR(MAX)), '?') || '. Correct the type in the model, or the event in the landing table.' AS INTEGER) AS VARCHAR(11)) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END END
   END AS "balance",
   s.is_delete AS "is_deleted",
   CASE
@@ -2353,7 +2404,7 @@ FROM "groundwork"."analytics"."customers"
 WHERE
   1 = 0;
 
--- the model's SELECT; unique_key=['"id"']
+-- the model's SELECT; unique_key=['"id"']; dist="id"; sort=['"id"']
 SELECT * FROM "customers__gw_w_rows";
 
 -- when adopting, changed_1; gives witness_0, rows_0, checksum_0
@@ -2433,6 +2484,8 @@ DROP TABLE IF EXISTS "customers__gw_w_arrivals";
 DROP TABLE IF EXISTS "customers__gw_w_sample";
 
 DROP TABLE IF EXISTS "customers__gw_w_signs";
+
+DROP TABLE IF EXISTS "customers__gw_w_repeated";
 
 DROP TABLE IF EXISTS "customers__gw_w_found_cuts";
 

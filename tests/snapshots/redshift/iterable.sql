@@ -35,7 +35,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
+          PARTITION BY "campaign_id", "source_relation"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
         ) AS "latest_campaign_index"
       FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
@@ -51,7 +51,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
+          PARTITION BY "campaign_id", "source_relation"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
         ) AS "latest_campaign_index"
       FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
@@ -73,7 +73,7 @@ FROM (
         SELECT
           h.*,
           ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
+            PARTITION BY "campaign_id", "source_relation"
             ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
           ) AS "latest_campaign_index"
         FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
@@ -93,7 +93,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."template_id", source_relation
+          PARTITION BY "template_id", "source_relation"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
         ) AS "latest_template_index"
       FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
@@ -181,13 +181,13 @@ CREATE TABLE IF NOT EXISTS "groundwork"."analytics"."iterable__events__gw_ledger
 
 DROP TABLE "gw__gw_shape";
 
--- gives adopting, mark_1, mark_2, mark_3, mark_4, mark_5
+-- gives adopting, mark_1, mark_2
 WITH entries AS (
   SELECT
     *
   FROM "groundwork"."analytics"."iterable__events__gw_ledger"
   WHERE
-    format_version = 1 AND signature = 25657580532543773
+    format_version = 1 AND signature = 52270593787209414
 ), verdict AS (
   SELECT
     CASE WHEN COUNT(*) = 4 THEN 0 ELSE 1 END AS adopting
@@ -235,10 +235,7 @@ WITH entries AS (
 SELECT
   MAX(v.adopting),
   COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 1 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 3 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 4 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 5 THEN e.newest END), 0)
+  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0)
 FROM verdict AS v
 CROSS JOIN (
   /* ghost rows and future-dated ones must not carry the mark past the present */
@@ -258,34 +255,39 @@ DROP TABLE IF EXISTS "iterable__events__gw_w_census_1";
 
 CREATE TEMPORARY TABLE "iterable__events__gw_w_census_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    (FNV_HASH(COALESCE(FNV_HASH(m.checksum), 0), FNV_HASH(COALESCE(FNV_HASH(m.row_count), 0), FNV_HASH(COALESCE(FNV_HASH(m.micros), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(MIN(r.moment) AS TIMESTAMP)) AS oldest,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(MAX(r.moment) AS TIMESTAMP)) AS newest
   FROM (
     SELECT
-      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        (FNV_HASH(COALESCE(FNV_HASH("event_id"), 0), FNV_HASH(COALESCE(FNV_HASH("source_relation"), 0), CAST(1 AS BIGINT))) / 4294967296)
-      ) AS BIGINT) AS checksum
+      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) - (
+        DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "_fivetran_synced" > (TIMESTAMP '1970-01-01' + (:mark_1 / 86400000000 * INTERVAL '1 day' + :mark_1 % 86400000000 * INTERVAL '1 microsecond'))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "_fivetran_synced" AS moment,
+      (FNV_HASH(COALESCE(FNV_HASH("_fivetran_synced"), 0), FNV_HASH(COALESCE(FNV_HASH("event_id"), 0), FNV_HASH(COALESCE(FNV_HASH("source_relation"), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
     FROM "groundwork"."analytics"."stg_iterable__event"
-    GROUP BY
-      "_fivetran_synced"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -342,34 +344,39 @@ DROP TABLE IF EXISTS "iterable__events__gw_w_census_2";
 
 CREATE TEMPORARY TABLE "iterable__events__gw_w_census_2" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_2 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    (FNV_HASH(COALESCE(FNV_HASH(m.checksum), 0), FNV_HASH(COALESCE(FNV_HASH(m.row_count), 0), FNV_HASH(COALESCE(FNV_HASH(m.micros), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(MIN(r.moment) AS TIMESTAMP)) AS oldest,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST(MAX(r.moment) AS TIMESTAMP)) AS newest
   FROM (
     SELECT
-      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        (FNV_HASH(COALESCE(FNV_HASH("event_id"), 0), FNV_HASH(COALESCE(FNV_HASH("source_relation"), 0), CAST(1 AS BIGINT))) / 4294967296)
-      ) AS BIGINT) AS checksum
+      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) - (
+        DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "_fivetran_synced" > (TIMESTAMP '1970-01-01' + (:mark_2 / 86400000000 * INTERVAL '1 day' + :mark_2 % 86400000000 * INTERVAL '1 microsecond'))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "_fivetran_synced" AS moment,
+      (FNV_HASH(COALESCE(FNV_HASH("_fivetran_synced"), 0), FNV_HASH(COALESCE(FNV_HASH("event_id"), 0), FNV_HASH(COALESCE(FNV_HASH("source_relation"), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
     FROM "groundwork"."analytics"."stg_iterable__event_extension"
-    GROUP BY
-      "_fivetran_synced"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_2, undated_2, late_2, low_2, high_2, stretches_2
 WITH counted AS (
@@ -422,386 +429,313 @@ FROM (
   FROM changed AS c
 ) AS placed;
 
-DROP TABLE IF EXISTS "iterable__events__gw_w_census_3";
-
-CREATE TEMPORARY TABLE "iterable__events__gw_w_census_3" AS
+-- unless adopting, changed_1, changed_2; gives campaigns_differ
 SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  COUNT(*)
 FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_3 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    (FNV_HASH(COALESCE(FNV_HASH(m.checksum), 0), FNV_HASH(COALESCE(FNV_HASH(m.row_count), 0), FNV_HASH(COALESCE(FNV_HASH(m.micros), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        (FNV_HASH(COALESCE(FNV_HASH("template_creator_user_id"), 0), FNV_HASH(COALESCE(FNV_HASH("is_campaign_recurring"), 0), FNV_HASH(COALESCE(FNV_HASH("campaign_type"), 0), FNV_HASH(COALESCE(FNV_HASH("recurring_campaign_name"), 0), FNV_HASH(COALESCE(FNV_HASH("recurring_campaign_id"), 0), FNV_HASH(COALESCE(FNV_HASH("template_name"), 0), FNV_HASH(COALESCE(FNV_HASH("template_id"), 0), FNV_HASH(COALESCE(FNV_HASH("campaign_name"), 0), FNV_HASH(COALESCE(FNV_HASH("campaign_id"), 0), FNV_HASH(COALESCE(FNV_HASH("source_relation"), 0), CAST(1 AS BIGINT))))))))))) / 4294967296)
-      ) AS BIGINT) AS checksum
-    FROM (
-SELECT
-  "source_relation",
-  "campaign_id",
-  "campaign_name",
-  "template_id",
-  "template_name",
-  "recurring_campaign_id",
-  "recurring_campaign_name",
-  "campaign_type",
-  "is_campaign_recurring",
-  "template_creator_user_id"
-FROM (
-  SELECT
-    c.*,
-    p.campaign_name AS recurring_campaign_name,
-    p.campaign_state AS recurring_campaign_state,
-    p.send_size AS recurring_campaign_send_size,
-    p.start_at AS recurring_campaign_start_at,
-    NOT r.template_id IS NULL AS is_campaign_recurring,
-    t.template_name,
-    t.creator_user_id AS template_creator_user_id,
-    t.message_type_id
-  FROM (
-    SELECT
-      *
+      "source_relation",
+      "campaign_id",
+      "campaign_name",
+      "template_id",
+      "template_name",
+      "recurring_campaign_id",
+      "recurring_campaign_name",
+      "campaign_type",
+      "is_campaign_recurring",
+      "template_creator_user_id"
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-        ) AS "latest_campaign_index"
-      FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      "latest_campaign_index" <= 1
-  ) AS c
-  LEFT JOIN (
-    SELECT
-      *
-    FROM (
-      SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."campaign_id", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-        ) AS "latest_campaign_index"
-      FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      "latest_campaign_index" <= 1
-  ) AS p
-    ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-  LEFT JOIN (
-    SELECT DISTINCT
-      source_relation,
-      recurring_campaign_id,
-      template_id
-    FROM (
-      SELECT
-        *
+        c.*,
+        p.campaign_name AS recurring_campaign_name,
+        p.campaign_state AS recurring_campaign_state,
+        p.send_size AS recurring_campaign_send_size,
+        p.start_at AS recurring_campaign_start_at,
+        NOT r.template_id IS NULL AS is_campaign_recurring,
+        t.template_name,
+        t.creator_user_id AS template_creator_user_id,
+        t.message_type_id
       FROM (
         SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-          ) AS "latest_campaign_index"
-        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id", "source_relation"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+            ) AS "latest_campaign_index"
+          FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS c
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id", "source_relation"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+            ) AS "latest_campaign_index"
+          FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS p
+        ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+      LEFT JOIN (
+        SELECT DISTINCT
+          source_relation,
+          recurring_campaign_id,
+          template_id
+        FROM (
+          SELECT
+            *
+          FROM (
+            SELECT
+              h.*,
+              ROW_NUMBER() OVER (
+                PARTITION BY "campaign_id", "source_relation"
+                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+              ) AS "latest_campaign_index"
+            FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+          ) AS versions
+          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+          WHERE
+            "latest_campaign_index" <= 1
+        ) AS gw_source
+      ) AS r
+        ON r.source_relation = c.source_relation
+        AND r.recurring_campaign_id = c.campaign_id
+        AND r.template_id = c.template_id
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "template_id", "source_relation"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
+            ) AS "latest_template_index"
+          FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_template_index" <= 1
+      ) AS t
+        ON t.source_relation = c.source_relation AND t.template_id = c.template_id
     ) AS gw_source
-  ) AS r
-    ON r.source_relation = c.source_relation
-    AND r.recurring_campaign_id = c.campaign_id
-    AND r.template_id = c.template_id
-  LEFT JOIN (
-    SELECT
-      *
+  )
+  SELECT
+    k.source_relation,
+    k."campaign_id",
+    d."campaign_name",
+    d."template_id",
+    d."template_name",
+    d."recurring_campaign_id",
+    d."recurring_campaign_name",
+    d."campaign_type",
+    d."is_campaign_recurring",
+    d."template_creator_user_id",
+    NOT d."campaign_id" IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "campaign_id"
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."template_id", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
-        ) AS "latest_template_index"
-      FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        "source_relation",
+        "campaign_id",
+        "campaign_name",
+        "template_id",
+        "template_name",
+        "recurring_campaign_id",
+        "recurring_campaign_name",
+        "campaign_type",
+        "is_campaign_recurring",
+        "template_creator_user_id"
+      FROM "groundwork"."analytics"."iterable__events__gw_campaigns"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "campaign_id",
+        "campaign_name",
+        "template_id",
+        "template_name",
+        "recurring_campaign_id",
+        "recurring_campaign_name",
+        "campaign_type",
+        "is_campaign_recurring",
+        "template_creator_user_id"
+      FROM present
+    ) AS pooled
     WHERE
-      "latest_template_index" <= 1
-  ) AS t
-    ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      NOT "campaign_id" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "campaign_id",
+      "campaign_name",
+      "template_id",
+      "template_name",
+      "recurring_campaign_id",
+      "recurring_campaign_name",
+      "campaign_type",
+      "is_campaign_recurring",
+      "template_creator_user_id"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation AND d."campaign_id" = k."campaign_id"
+) AS changes;
 
--- gives changed_3, undated_3, late_3, low_3, high_3, stretches_3
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "iterable__events__gw_w_census_3"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "groundwork"."analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 3 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ; gives users_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_3),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_3),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS VARCHAR(MAX)) END, ',')
+  COUNT(*)
 FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
-DROP TABLE IF EXISTS "iterable__events__gw_w_census_4";
-
-CREATE TEMPORARY TABLE "iterable__events__gw_w_census_4" AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_4 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    (FNV_HASH(COALESCE(FNV_HASH(m.checksum), 0), FNV_HASH(COALESCE(FNV_HASH(m.row_count), 0), FNV_HASH(COALESCE(FNV_HASH(m.micros), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        (FNV_HASH(COALESCE(FNV_HASH("user_full_name"), 0), FNV_HASH(COALESCE(FNV_HASH("user_id"), 0), FNV_HASH(COALESCE(FNV_HASH("unique_user_key"), 0), FNV_HASH(COALESCE(FNV_HASH("source_relation"), 0), CAST(1 AS BIGINT))))) / 4294967296)
-      ) AS BIGINT) AS checksum
+      "source_relation",
+      "unique_user_key",
+      "user_id",
+      "user_full_name"
     FROM (
-SELECT
-  "source_relation",
-  "unique_user_key",
-  "user_id",
-  "user_full_name"
-FROM (
+      SELECT
+        source_relation,
+        unique_user_key,
+        user_id,
+        CAST(first_name AS VARCHAR(MAX)) || ' ' || CAST(last_name AS VARCHAR(MAX)) AS user_full_name
+      FROM "groundwork"."analytics"."int_iterable__latest_user"
+    ) AS gw_source
+  )
   SELECT
-    source_relation,
-    unique_user_key,
-    user_id,
-    CAST(first_name AS VARCHAR(MAX)) || ' ' || CAST(last_name AS VARCHAR(MAX)) AS user_full_name
-  FROM "groundwork"."analytics"."int_iterable__latest_user"
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
-
--- gives changed_4, undated_4, late_4, low_4, high_4, stretches_4
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "iterable__events__gw_w_census_4"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "groundwork"."analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 4 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
-SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_4),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_4),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS VARCHAR(MAX)) END, ',')
-FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
-DROP TABLE IF EXISTS "iterable__events__gw_w_census_5";
-
-CREATE TEMPORARY TABLE "iterable__events__gw_w_census_5" AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_5 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    (FNV_HASH(COALESCE(FNV_HASH(m.checksum), 0), FNV_HASH(COALESCE(FNV_HASH(m.row_count), 0), FNV_HASH(COALESCE(FNV_HASH(m.micros), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
+    k.source_relation,
+    k."unique_user_key",
+    d."user_id",
+    d."user_full_name",
+    NOT d."unique_user_key" IS NULL AS is_known
   FROM (
-    SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        (FNV_HASH(COALESCE(FNV_HASH("channel_type"), 0), FNV_HASH(COALESCE(FNV_HASH("channel_name"), 0), FNV_HASH(COALESCE(FNV_HASH("channel_id"), 0), FNV_HASH(COALESCE(FNV_HASH("message_medium"), 0), FNV_HASH(COALESCE(FNV_HASH("message_type_name"), 0), FNV_HASH(COALESCE(FNV_HASH("message_type_id"), 0), FNV_HASH(COALESCE(FNV_HASH("source_relation"), 0), CAST(1 AS BIGINT)))))))) / 4294967296)
-      ) AS BIGINT) AS checksum
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "unique_user_key"
     FROM (
-SELECT
-  "source_relation",
-  "message_type_id",
-  "message_type_name",
-  "message_medium",
-  "channel_id",
-  "channel_name",
-  "channel_type"
-FROM (
-  SELECT
-    c.source_relation,
-    c.channel_id,
-    c.channel_name,
-    c.channel_type,
-    c.message_medium,
-    t.message_type_id,
-    t.message_type_name
-  FROM "groundwork"."analytics"."stg_iterable__channel" AS c
-  LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
-    ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      SELECT
+        "source_relation",
+        "unique_user_key",
+        "user_id",
+        "user_full_name"
+      FROM "groundwork"."analytics"."iterable__events__gw_users"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "unique_user_key",
+        "user_id",
+        "user_full_name"
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT "unique_user_key" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "unique_user_key",
+      "user_id",
+      "user_full_name"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d."unique_user_key" = k."unique_user_key"
+) AS changes;
 
--- gives changed_5, undated_5, late_5, low_5, high_5, stretches_5
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "iterable__events__gw_w_census_5"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "groundwork"."analytics"."iterable__events__gw_ledger" AS l
-    ON :adopting = 0 AND l.feed = 5 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ; gives channels_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_5),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_5),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS VARCHAR(MAX)) END, ',')
+  COUNT(*)
 FROM (
+  WITH present AS (
+    SELECT
+      "source_relation",
+      "message_type_id",
+      "message_type_name",
+      "message_medium",
+      "channel_id",
+      "channel_name",
+      "channel_type"
+    FROM (
+      SELECT
+        c.source_relation,
+        c.channel_id,
+        c.channel_name,
+        c.channel_type,
+        c.message_medium,
+        t.message_type_id,
+        t.message_type_name
+      FROM "groundwork"."analytics"."stg_iterable__channel" AS c
+      LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
+        ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+    ) AS gw_source
+  )
   SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
+    k.source_relation,
+    k."message_type_id",
+    d."message_type_name",
+    d."message_medium",
+    d."channel_id",
+    d."channel_name",
+    d."channel_type",
+    NOT d."message_type_id" IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "message_type_id"
+    FROM (
+      SELECT
+        "source_relation",
+        "message_type_id",
+        "message_type_name",
+        "message_medium",
+        "channel_id",
+        "channel_name",
+        "channel_type"
+      FROM "groundwork"."analytics"."iterable__events__gw_channels"
+      UNION ALL
+      SELECT
+        "source_relation",
+        "message_type_id",
+        "message_type_name",
+        "message_medium",
+        "channel_id",
+        "channel_name",
+        "channel_type"
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT "message_type_id" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "source_relation",
+      "message_type_id",
+      "message_type_name",
+      "message_medium",
+      "channel_id",
+      "channel_name",
+      "channel_type"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d."message_type_id" = k."message_type_id"
+) AS changes;
 
 -- when adopting
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_campaigns"
@@ -825,11 +759,111 @@ FROM "groundwork"."analytics"."iterable__events"
 WHERE
   NOT "campaign_id" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS "iterable__events__gw_w_campaigns_changes";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "iterable__events__gw_w_campaigns_changes" AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "campaign_id",
+    "campaign_name",
+    "template_id",
+    "template_name",
+    "recurring_campaign_id",
+    "recurring_campaign_name",
+    "campaign_type",
+    "is_campaign_recurring",
+    "template_creator_user_id"
+  FROM (
+    SELECT
+      c.*,
+      p.campaign_name AS recurring_campaign_name,
+      p.campaign_state AS recurring_campaign_state,
+      p.send_size AS recurring_campaign_send_size,
+      p.start_at AS recurring_campaign_start_at,
+      NOT r.template_id IS NULL AS is_campaign_recurring,
+      t.template_name,
+      t.creator_user_id AS template_creator_user_id,
+      t.message_type_id
+    FROM (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "campaign_id", "source_relation"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+          ) AS "latest_campaign_index"
+        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_campaign_index" <= 1
+    ) AS c
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "campaign_id", "source_relation"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+          ) AS "latest_campaign_index"
+        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_campaign_index" <= 1
+    ) AS p
+      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+    LEFT JOIN (
+      SELECT DISTINCT
+        source_relation,
+        recurring_campaign_id,
+        template_id
+      FROM (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "campaign_id", "source_relation"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
+            ) AS "latest_campaign_index"
+          FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "latest_campaign_index" <= 1
+      ) AS gw_source
+    ) AS r
+      ON r.source_relation = c.source_relation
+      AND r.recurring_campaign_id = c.campaign_id
+      AND r.template_id = c.template_id
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "template_id", "source_relation"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
+          ) AS "latest_template_index"
+        FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "latest_template_index" <= 1
+    ) AS t
+      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."campaign_id",
@@ -872,106 +906,7 @@ FROM (
       "campaign_type",
       "is_campaign_recurring",
       "template_creator_user_id"
-    FROM (
-      SELECT
-        "source_relation",
-        "campaign_id",
-        "campaign_name",
-        "template_id",
-        "template_name",
-        "recurring_campaign_id",
-        "recurring_campaign_name",
-        "campaign_type",
-        "is_campaign_recurring",
-        "template_creator_user_id"
-      FROM (
-        SELECT
-          c.*,
-          p.campaign_name AS recurring_campaign_name,
-          p.campaign_state AS recurring_campaign_state,
-          p.send_size AS recurring_campaign_send_size,
-          p.start_at AS recurring_campaign_start_at,
-          NOT r.template_id IS NULL AS is_campaign_recurring,
-          t.template_name,
-          t.creator_user_id AS template_creator_user_id,
-          t.message_type_id
-        FROM (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."campaign_id", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-              ) AS "latest_campaign_index"
-            FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_campaign_index" <= 1
-        ) AS c
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."campaign_id", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-              ) AS "latest_campaign_index"
-            FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_campaign_index" <= 1
-        ) AS p
-          ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-        LEFT JOIN (
-          SELECT DISTINCT
-            source_relation,
-            recurring_campaign_id,
-            template_id
-          FROM (
-            SELECT
-              *
-            FROM (
-              SELECT
-                h.*,
-                ROW_NUMBER() OVER (
-                  PARTITION BY h."campaign_id", source_relation
-                  ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-                ) AS "latest_campaign_index"
-              FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-            ) AS versions
-            /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-            WHERE
-              "latest_campaign_index" <= 1
-          ) AS gw_source
-        ) AS r
-          ON r.source_relation = c.source_relation
-          AND r.recurring_campaign_id = c.campaign_id
-          AND r.template_id = c.template_id
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."template_id", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
-              ) AS "latest_template_index"
-            FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "latest_template_index" <= 1
-        ) AS t
-          ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "campaign_id" IS NULL AND NOT source_relation IS NULL
@@ -989,112 +924,13 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "campaign_id",
-    "campaign_name",
-    "template_id",
-    "template_name",
-    "recurring_campaign_id",
-    "recurring_campaign_name",
-    "campaign_type",
-    "is_campaign_recurring",
-    "template_creator_user_id"
-  FROM (
-    SELECT
-      c.*,
-      p.campaign_name AS recurring_campaign_name,
-      p.campaign_state AS recurring_campaign_state,
-      p.send_size AS recurring_campaign_send_size,
-      p.start_at AS recurring_campaign_start_at,
-      NOT r.template_id IS NULL AS is_campaign_recurring,
-      t.template_name,
-      t.creator_user_id AS template_creator_user_id,
-      t.message_type_id
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-          ) AS "latest_campaign_index"
-        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
-    ) AS c
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."campaign_id", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-          ) AS "latest_campaign_index"
-        FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_campaign_index" <= 1
-    ) AS p
-      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-    LEFT JOIN (
-      SELECT DISTINCT
-        source_relation,
-        recurring_campaign_id,
-        template_id
-      FROM (
-        SELECT
-          *
-        FROM (
-          SELECT
-            h.*,
-            ROW_NUMBER() OVER (
-              PARTITION BY h."campaign_id", source_relation
-              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."campaign_name" DESC NULLS LAST
-            ) AS "latest_campaign_index"
-          FROM "groundwork"."analytics"."stg_iterable__campaign_history" AS h
-        ) AS versions
-        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-        WHERE
-          "latest_campaign_index" <= 1
-      ) AS gw_source
-    ) AS r
-      ON r.source_relation = c.source_relation
-      AND r.recurring_campaign_id = c.campaign_id
-      AND r.template_id = c.template_id
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."template_id", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."template_name" DESC NULLS LAST
-          ) AS "latest_template_index"
-        FROM "groundwork"."analytics"."stg_iterable__template_history" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "latest_template_index" <= 1
-    ) AS t
-      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation AND d."campaign_id" = k."campaign_id";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives campaigns_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives campaigns_changed
 SELECT
   COUNT(*)
-FROM "iterable__events__gw_w_campaigns_changes";
+FROM "iterable__events__gw_w_campaigns_changes" AS changes;
 
 -- when campaigns_changed
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_campaigns"
@@ -1109,8 +945,8 @@ WHERE
   );
 
 -- when campaigns_changed
-UPDATE "groundwork"."analytics"."iterable__events" SET "campaign_name" = c."campaign_name", "template_id" = c."template_id", "template_name" = c."template_name", "recurring_campaign_id" = c."recurring_campaign_id", "recurring_campaign_name" = c."recurring_campaign_name", "campaign_type" = c."campaign_type", "is_campaign_recurring" = c."is_campaign_recurring", "template_creator_user_id" = c."template_creator_user_id"
-FROM "iterable__events__gw_w_campaigns_changes" AS c WHERE "iterable__events"."source_relation" = c."source_relation" AND "iterable__events"."campaign_id" = c."campaign_id";
+UPDATE "groundwork"."analytics"."iterable__events" AS t SET "campaign_name" = c."campaign_name", "template_id" = c."template_id", "template_name" = c."template_name", "recurring_campaign_id" = c."recurring_campaign_id", "recurring_campaign_name" = c."recurring_campaign_name", "campaign_type" = c."campaign_type", "is_campaign_recurring" = c."is_campaign_recurring", "template_creator_user_id" = c."template_creator_user_id"
+FROM "iterable__events__gw_w_campaigns_changes" AS c WHERE t."source_relation" = c."source_relation" AND t."campaign_id" = c."campaign_id";
 
 -- when campaigns_changed
 INSERT INTO "groundwork"."analytics"."iterable__events__gw_campaigns"
@@ -1145,11 +981,26 @@ FROM "groundwork"."analytics"."iterable__events"
 WHERE
   NOT "unique_user_key" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS "iterable__events__gw_w_users_changes";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "iterable__events__gw_w_users_changes" AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "unique_user_key",
+    "user_id",
+    "user_full_name"
+  FROM (
+    SELECT
+      source_relation,
+      unique_user_key,
+      user_id,
+      CAST(first_name AS VARCHAR(MAX)) || ' ' || CAST(last_name AS VARCHAR(MAX)) AS user_full_name
+    FROM "groundwork"."analytics"."int_iterable__latest_user"
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."unique_user_key",
@@ -1174,21 +1025,7 @@ FROM (
       "unique_user_key",
       "user_id",
       "user_full_name"
-    FROM (
-      SELECT
-        "source_relation",
-        "unique_user_key",
-        "user_id",
-        "user_full_name"
-      FROM (
-        SELECT
-          source_relation,
-          unique_user_key,
-          user_id,
-          CAST(first_name AS VARCHAR(MAX)) || ' ' || CAST(last_name AS VARCHAR(MAX)) AS user_full_name
-        FROM "groundwork"."analytics"."int_iterable__latest_user"
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "unique_user_key" IS NULL AND NOT source_relation IS NULL
@@ -1200,28 +1037,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "unique_user_key",
-    "user_id",
-    "user_full_name"
-  FROM (
-    SELECT
-      source_relation,
-      unique_user_key,
-      user_id,
-      CAST(first_name AS VARCHAR(MAX)) || ' ' || CAST(last_name AS VARCHAR(MAX)) AS user_full_name
-    FROM "groundwork"."analytics"."int_iterable__latest_user"
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d."unique_user_key" = k."unique_user_key";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives users_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives users_changed
 SELECT
   COUNT(*)
-FROM "iterable__events__gw_w_users_changes";
+FROM "iterable__events__gw_w_users_changes" AS changes;
 
 -- when users_changed
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_users"
@@ -1236,8 +1059,8 @@ WHERE
   );
 
 -- when users_changed
-UPDATE "groundwork"."analytics"."iterable__events" SET "user_id" = c."user_id", "user_full_name" = c."user_full_name"
-FROM "iterable__events__gw_w_users_changes" AS c WHERE "iterable__events"."source_relation" = c."source_relation" AND "iterable__events"."unique_user_key" = c."unique_user_key";
+UPDATE "groundwork"."analytics"."iterable__events" AS t SET "user_id" = c."user_id", "user_full_name" = c."user_full_name"
+FROM "iterable__events__gw_w_users_changes" AS c WHERE t."source_relation" = c."source_relation" AND t."unique_user_key" = c."unique_user_key";
 
 -- when users_changed
 INSERT INTO "groundwork"."analytics"."iterable__events__gw_users"
@@ -1269,11 +1092,34 @@ FROM "groundwork"."analytics"."iterable__events"
 WHERE
   NOT "message_type_id" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS "iterable__events__gw_w_channels_changes";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "iterable__events__gw_w_channels_changes" AS
+WITH present AS (
+  SELECT
+    "source_relation",
+    "message_type_id",
+    "message_type_name",
+    "message_medium",
+    "channel_id",
+    "channel_name",
+    "channel_type"
+  FROM (
+    SELECT
+      c.source_relation,
+      c.channel_id,
+      c.channel_name,
+      c.channel_type,
+      c.message_medium,
+      t.message_type_id,
+      t.message_type_name
+    FROM "groundwork"."analytics"."stg_iterable__channel" AS c
+    LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
+      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."message_type_id",
@@ -1307,29 +1153,7 @@ FROM (
       "channel_id",
       "channel_name",
       "channel_type"
-    FROM (
-      SELECT
-        "source_relation",
-        "message_type_id",
-        "message_type_name",
-        "message_medium",
-        "channel_id",
-        "channel_name",
-        "channel_type"
-      FROM (
-        SELECT
-          c.source_relation,
-          c.channel_id,
-          c.channel_name,
-          c.channel_type,
-          c.message_medium,
-          t.message_type_id,
-          t.message_type_name
-        FROM "groundwork"."analytics"."stg_iterable__channel" AS c
-        LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
-          ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "message_type_id" IS NULL AND NOT source_relation IS NULL
@@ -1344,36 +1168,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "source_relation",
-    "message_type_id",
-    "message_type_name",
-    "message_medium",
-    "channel_id",
-    "channel_name",
-    "channel_type"
-  FROM (
-    SELECT
-      c.source_relation,
-      c.channel_id,
-      c.channel_name,
-      c.channel_type,
-      c.message_medium,
-      t.message_type_id,
-      t.message_type_name
-    FROM "groundwork"."analytics"."stg_iterable__channel" AS c
-    LEFT JOIN "groundwork"."analytics"."stg_iterable__message_type" AS t
-      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d."message_type_id" = k."message_type_id";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives channels_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives channels_changed
 SELECT
   COUNT(*)
-FROM "iterable__events__gw_w_channels_changes";
+FROM "iterable__events__gw_w_channels_changes" AS changes;
 
 -- when channels_changed
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_channels"
@@ -1388,8 +1190,8 @@ WHERE
   );
 
 -- when channels_changed
-UPDATE "groundwork"."analytics"."iterable__events" SET "message_type_name" = c."message_type_name", "message_medium" = c."message_medium", "channel_id" = c."channel_id", "channel_name" = c."channel_name", "channel_type" = c."channel_type"
-FROM "iterable__events__gw_w_channels_changes" AS c WHERE "iterable__events"."source_relation" = c."source_relation" AND "iterable__events"."message_type_id" = c."message_type_id";
+UPDATE "groundwork"."analytics"."iterable__events" AS t SET "message_type_name" = c."message_type_name", "message_medium" = c."message_medium", "channel_id" = c."channel_id", "channel_name" = c."channel_name", "channel_type" = c."channel_type"
+FROM "iterable__events__gw_w_channels_changes" AS c WHERE t."source_relation" = c."source_relation" AND t."message_type_id" = c."message_type_id";
 
 -- when channels_changed
 INSERT INTO "groundwork"."analytics"."iterable__events__gw_channels"
@@ -1405,10 +1207,10 @@ FROM "iterable__events__gw_w_channels_changes"
 WHERE
   is_known;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS "iterable__events__gw_w_ids";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "iterable__events__gw_w_ids" AS
 SELECT DISTINCT
   event_id
@@ -1431,7 +1233,11 @@ FROM (
               AND "_fivetran_synced" <= (TIMESTAMP '1970-01-01' + (:high_1 / 86400000000 * INTERVAL '1 day' + :high_1 % 86400000000 * INTERVAL '1 microsecond'))
               AND (
                 :late_1 > 3000
-                OR DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) - DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) % 3600000000 IN (:stretches_1)
+                OR (
+                  DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) - (
+                    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_1)
               )
             )
           )
@@ -1457,7 +1263,11 @@ FROM (
               AND "_fivetran_synced" <= (TIMESTAMP '1970-01-01' + (:high_2 / 86400000000 * INTERVAL '1 day' + :high_2 % 86400000000 * INTERVAL '1 microsecond'))
               AND (
                 :late_2 > 3000
-                OR DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) - DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) % 3600000000 IN (:stretches_2)
+                OR (
+                  DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) - (
+                    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', CAST("_fivetran_synced" AS TIMESTAMP)) % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_2)
               )
             )
           )
@@ -1466,42 +1276,7 @@ FROM (
     )
 ) AS ids;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-DROP TABLE IF EXISTS "iterable__events__gw_w_arrivals";
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE TEMPORARY TABLE "iterable__events__gw_w_arrivals" AS
-SELECT
-  s.*
-FROM "groundwork"."analytics"."stg_iterable__event" AS s
-JOIN "iterable__events__gw_w_ids" AS i
-  ON i.event_id = s.event_id
-UNION ALL
-SELECT
-  *
-FROM "groundwork"."analytics"."stg_iterable__event"
-WHERE
-  event_id IS NULL
-  AND EXISTS(
-    SELECT
-      1
-    FROM "iterable__events__gw_w_ids"
-    WHERE
-      event_id IS NULL
-  );
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-DROP TABLE IF EXISTS "iterable__events__gw_w_details";
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE TEMPORARY TABLE "iterable__events__gw_w_details" AS
-SELECT
-  s.*
-FROM "groundwork"."analytics"."stg_iterable__event_extension" AS s
-JOIN "iterable__events__gw_w_ids" AS i
-  ON i.event_id = s.event_id;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives in_doubt
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives in_doubt
 SELECT
   CASE WHEN :adopting > 0 THEN 1 ELSE COUNT(*) END
 FROM "iterable__events__gw_w_users_changes"
@@ -1516,7 +1291,26 @@ FROM (
     s.source_relation,
     s.event_id
   FROM "groundwork"."analytics"."iterable__events" AS s
-  JOIN "iterable__events__gw_w_arrivals" AS a
+  JOIN (
+    SELECT
+      s.*
+    FROM "groundwork"."analytics"."stg_iterable__event" AS s
+    JOIN "iterable__events__gw_w_ids" AS i
+      ON i.event_id = s.event_id
+    UNION ALL
+    SELECT
+      *
+    FROM "groundwork"."analytics"."stg_iterable__event"
+    WHERE
+      event_id IS NULL
+      AND EXISTS(
+        SELECT
+          1
+        FROM "iterable__events__gw_w_ids"
+        WHERE
+          event_id IS NULL
+      )
+  ) AS a
     ON a.event_id = s.event_id
     AND COALESCE(a._fivetran_user_id, '') = COALESCE(s._fivetran_user_id, '')
   LEFT JOIN (
@@ -1531,12 +1325,14 @@ FROM (
       live.source_relation IS NULL OR a.source_relation = s.source_relation
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS "iterable__events__gw_w_rows";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "iterable__events__gw_w_rows" AS
 SELECT
   e."source_relation" AS "source_relation",
@@ -1613,9 +1409,34 @@ SELECT
   c."template_id" AS "template_id",
   c."template_name" AS "template_name",
   c."template_creator_user_id" AS "template_creator_user_id"
-FROM "iterable__events__gw_w_arrivals" AS e
+FROM (
+  SELECT
+    s.*
+  FROM "groundwork"."analytics"."stg_iterable__event" AS s
+  JOIN "iterable__events__gw_w_ids" AS i
+    ON i.event_id = s.event_id
+  UNION ALL
+  SELECT
+    *
+  FROM "groundwork"."analytics"."stg_iterable__event"
+  WHERE
+    event_id IS NULL
+    AND EXISTS(
+      SELECT
+        1
+      FROM "iterable__events__gw_w_ids"
+      WHERE
+        event_id IS NULL
+    )
+) AS e
 /* the parts of unique_event_id, so that the extension is never hashed */
-LEFT JOIN "iterable__events__gw_w_details" AS x
+LEFT JOIN (
+  SELECT
+    s.*
+  FROM "groundwork"."analytics"."stg_iterable__event_extension" AS s
+  JOIN "iterable__events__gw_w_ids" AS i
+    ON i.event_id = s.event_id
+) AS x
   ON x.event_id = e.event_id
   AND x.source_relation = e.source_relation
   AND COALESCE(x._fivetran_user_id, '') = COALESCE(e._fivetran_user_id, '')
@@ -1626,10 +1447,10 @@ LEFT JOIN "groundwork"."analytics"."iterable__events__gw_users" AS u
 LEFT JOIN "groundwork"."analytics"."iterable__events__gw_channels" AS m
   ON m.message_type_id = e.message_type_id AND m.source_relation = e.source_relation;
 
--- unless adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DROP TABLE IF EXISTS "iterable__events__gw_w_rows";
 
--- unless adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE TEMPORARY TABLE "iterable__events__gw_w_rows" AS
 SELECT
   "source_relation",
@@ -1710,45 +1531,45 @@ FROM "groundwork"."analytics"."iterable__events"
 WHERE
   1 = 0;
 
--- the model's SELECT; unique_key=['"unique_event_id"']
+-- the model's SELECT; unique_key=['"unique_event_id"']; sort=['"created_on"']
 SELECT * FROM "iterable__events__gw_w_rows";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_0, rows_0, checksum_0
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_0, rows_0, checksum_0
 SELECT
   0 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "groundwork"."analytics"."iterable__events";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_1, rows_1, checksum_1
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_1, rows_1, checksum_1
 SELECT
   1 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "groundwork"."analytics"."iterable__events__gw_campaigns";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_2, rows_2, checksum_2
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_2, rows_2, checksum_2
 SELECT
   2 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "groundwork"."analytics"."iterable__events__gw_users";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_3, rows_3, checksum_3
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_3, rows_3, checksum_3
 SELECT
   3 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "groundwork"."analytics"."iterable__events__gw_channels";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 DELETE FROM "groundwork"."analytics"."iterable__events__gw_ledger";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 INSERT INTO "groundwork"."analytics"."iterable__events__gw_ledger"
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_0,
   :rows_0,
@@ -1757,7 +1578,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_1,
   :rows_1,
@@ -1766,7 +1587,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_2,
   :rows_2,
@@ -1775,7 +1596,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   0,
   :witness_3,
   :rows_3,
@@ -1784,7 +1605,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   1,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1796,7 +1617,7 @@ GROUP BY
 UNION ALL
 SELECT
   1,
-  25657580532543773,
+  52270593787209414,
   2,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1804,53 +1625,11 @@ SELECT
   MAX(newest)
 FROM "iterable__events__gw_w_census_2"
 GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  3,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "iterable__events__gw_w_census_3"
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  4,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "iterable__events__gw_w_census_4"
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  25657580532543773,
-  5,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "iterable__events__gw_w_census_5"
-GROUP BY
   stretch;
 
 DROP TABLE IF EXISTS "iterable__events__gw_w_census_1";
 
 DROP TABLE IF EXISTS "iterable__events__gw_w_census_2";
-
-DROP TABLE IF EXISTS "iterable__events__gw_w_census_3";
-
-DROP TABLE IF EXISTS "iterable__events__gw_w_census_4";
-
-DROP TABLE IF EXISTS "iterable__events__gw_w_census_5";
 
 DROP TABLE IF EXISTS "iterable__events__gw_w_campaigns_changes";
 
@@ -1859,10 +1638,6 @@ DROP TABLE IF EXISTS "iterable__events__gw_w_users_changes";
 DROP TABLE IF EXISTS "iterable__events__gw_w_channels_changes";
 
 DROP TABLE IF EXISTS "iterable__events__gw_w_ids";
-
-DROP TABLE IF EXISTS "iterable__events__gw_w_arrivals";
-
-DROP TABLE IF EXISTS "iterable__events__gw_w_details";
 
 DROP TABLE IF EXISTS "iterable__events__gw_w_rows";
 
@@ -1886,82 +1661,85 @@ SELECT
   l.list_type,
   l.created_at AS list_created_at
 FROM (
-  /* an array may repeat a list; DISTINCT would fail on a passthrough column of a type such as JSON */
   SELECT
-    a.*,
-    ROW_NUMBER() OVER (
-      PARTITION BY unique_user_key, source_relation, gw_place, gw_list_id
-      ORDER BY gw_place NULLS FIRST
-    ) AS gw_repeat
+    *
   FROM (
+    /* DISTINCT would fail on a column of a type such as JSON */
     SELECT
-      r.*,
-      CAST(NULLIF(NULLIF(CAST(gw_item AS VARCHAR(MAX)), '-'), '') AS BIGINT) AS "gw_list_id"
+      a.*,
+      ROW_NUMBER() OVER (
+        PARTITION BY a."unique_user_key", a."source_relation", a."gw_place", a."gw_list_id"
+        ORDER BY a."gw_list_id" NULLS FIRST
+      ) AS gw_repeat
     FROM (
       SELECT
         r.*,
-        SPLIT_TO_ARRAY(COALESCE(NULLIF(REGEXP_REPLACE(r."gw_lists", '[^0-9,-]', ''), ''), '-'), ',') AS gw_items
+        CAST(NULLIF(NULLIF(CAST(gw_item AS VARCHAR(MAX)), '-'), '') AS BIGINT) AS "gw_list_id"
       FROM (
         SELECT
-          v.source_relation,
-          v.unique_user_key,
-          v._fivetran_user_id,
-          v.user_id,
-          v.email,
-          v.first_name,
-          v.last_name,
-          v.signup_date,
-          v.signup_source,
-          v.updated_at,
-          v.is_current,
-          v.gw_place,
-          COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+          r.*,
+          SPLIT_TO_ARRAY(COALESCE(NULLIF(REGEXP_REPLACE(r."gw_lists", '[^0-9,-]', ''), ''), '-'), ',') AS gw_items
         FROM (
-          WITH compared AS (
-            SELECT
-              h.*,
-              LAG(email_list_ids) OVER (
-                PARTITION BY unique_user_key, source_relation
-                ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
-              ) AS lists_before,
-              ROW_NUMBER() OVER (
-                PARTITION BY unique_user_key, source_relation
-                ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
-              ) AS gw_place,
-              COUNT(email_list_ids) OVER (PARTITION BY unique_user_key, source_relation) AS versions_with_lists
-            FROM "groundwork"."analytics"."stg_iterable__user_history" AS h
-          )
           SELECT
-            c.*,
-            gw_place = MAX(gw_place) OVER (PARTITION BY unique_user_key, source_relation) AS is_current
-          FROM compared AS c
+            v.source_relation,
+            v.unique_user_key,
+            v._fivetran_user_id,
+            v.user_id,
+            v.email,
+            v.first_name,
+            v.last_name,
+            v.signup_date,
+            v.signup_source,
+            v.updated_at,
+            v.is_current,
+            v.gw_place,
+            COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+          FROM (
+            WITH compared AS (
+              SELECT
+                h.*,
+                LAG(email_list_ids) OVER (
+                  PARTITION BY "unique_user_key", "source_relation"
+                  ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
+                ) AS lists_before,
+                ROW_NUMBER() OVER (
+                  PARTITION BY "unique_user_key", "source_relation"
+                  ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
+                ) AS gw_place
+              FROM "groundwork"."analytics"."stg_iterable__user_history" AS h
+            )
+            SELECT
+              c.*,
+              gw_place = MAX(gw_place) OVER (PARTITION BY "unique_user_key", "source_relation") AS is_current
+            FROM compared AS c
+            WHERE
+              gw_place = 1
+              OR (
+                NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
+              )
+          ) AS v
+          LEFT JOIN (
+            SELECT
+              source_relation,
+              _fivetran_user_id,
+              '[' || LISTAGG(CAST(CAST(list_id AS BIGINT) AS VARCHAR(MAX)), ',') WITHIN GROUP (ORDER BY CAST(list_id AS BIGINT)) || ']' AS email_list_ids
+            FROM "groundwork"."analytics"."stg_iterable__list_user"
+            GROUP BY
+              source_relation,
+              _fivetran_user_id
+          ) AS t
+            ON t._fivetran_user_id = v._fivetran_user_id
+            AND t.source_relation = v.source_relation
           /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
           WHERE
-            (
-              NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
-            )
-            OR (
-              versions_with_lists = 0 AND gw_place = 1
-            )
-        ) AS v
-        LEFT JOIN (
-          SELECT
-            source_relation,
-            _fivetran_user_id,
-            '[' || LISTAGG(CAST(CAST(list_id AS BIGINT) AS VARCHAR(MAX)), ',') WITHIN GROUP (ORDER BY CAST(list_id AS BIGINT)) || ']' AS email_list_ids
-          FROM "groundwork"."analytics"."stg_iterable__list_user"
-          GROUP BY
-            source_relation,
-            _fivetran_user_id
-        ) AS t
-          ON t._fivetran_user_id = v._fivetran_user_id
-          AND t.source_relation = v.source_relation
-      ) AS r
-    ) AS r, r.gw_items AS gw_item
-  ) AS a
+            NOT v.email_list_ids IS NULL OR v.is_current
+        ) AS r
+      ) AS r, r.gw_items AS gw_item
+    ) AS a
+  ) AS gw_numbered
+  WHERE
+    gw_repeat <= 1
 ) AS i
 LEFT JOIN "groundwork"."analytics"."stg_iterable__list" AS l
   ON CAST(l.list_id AS BIGINT) = i.gw_list_id
-  AND l.source_relation = i.source_relation
-WHERE
-  i.gw_repeat <= 1;
+  AND l.source_relation = i.source_relation;

@@ -23,32 +23,39 @@ DROP TABLE IF EXISTS "hub_customer__gw_w_census_1";
 
 CREATE TEMPORARY TABLE "hub_customer__gw_w_census_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > 0 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    (FNV_HASH(COALESCE(FNV_HASH(m.checksum), 0), FNV_HASH(COALESCE(FNV_HASH(m.row_count), 0), FNV_HASH(COALESCE(FNV_HASH(m.micros), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST(MIN(r.moment) AS TIMESTAMPTZ))) AS oldest,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST(MAX(r.moment) AS TIMESTAMPTZ))) AS newest
   FROM (
     SELECT
-      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST("ldts" AS TIMESTAMPTZ))) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM((FNV_HASH(COALESCE(FNV_HASH("customer_id"), 0), CAST(1 AS BIGINT)) / 4294967296)) AS BIGINT) AS checksum
+      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST("ldts" AS TIMESTAMPTZ))) - (
+        DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST("ldts" AS TIMESTAMPTZ))) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "ldts" > TIMEZONE('UTC', (TIMESTAMP '1970-01-01' + (0 / 86400000000 * INTERVAL '1 day' + 0 % 86400000000 * INTERVAL '1 microsecond')))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "ldts" AS moment,
+      (FNV_HASH(COALESCE(FNV_HASH("ldts"), 0), FNV_HASH(COALESCE(FNV_HASH("customer_id"), 0), CAST(1 AS BIGINT))) / 4294967296) AS checksum
     FROM "groundwork"."analytics"."stg_customer"
-    GROUP BY
-      "ldts"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives undated_1
 SELECT
@@ -68,7 +75,7 @@ WHERE
   "ldts" IS NULL
 LIMIT 6;
 
--- the model's SELECT
+-- the model's SELECT; dist="hk_customer"; sort=['"ldts"', '"hk_customer"']
 SELECT
   "hk_customer",
   "customer_id",
@@ -203,32 +210,39 @@ DROP TABLE IF EXISTS "sat_customer__gw_w_census_1";
 
 CREATE TEMPORARY TABLE "sat_customer__gw_w_census_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    (FNV_HASH(COALESCE(FNV_HASH(m.checksum), 0), FNV_HASH(COALESCE(FNV_HASH(m.row_count), 0), FNV_HASH(COALESCE(FNV_HASH(m.micros), 0), CAST(1 AS BIGINT)))) / 4294967296) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST(MIN(r.moment) AS TIMESTAMPTZ))) AS oldest,
+    DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST(MAX(r.moment) AS TIMESTAMPTZ))) AS newest
   FROM (
     SELECT
-      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST("ldts" AS TIMESTAMPTZ))) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM((FNV_HASH(COALESCE(FNV_HASH("customer_id"), 0), CAST(1 AS BIGINT)) / 4294967296)) AS BIGINT) AS checksum
+      DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST("ldts" AS TIMESTAMPTZ))) - (
+        DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST("ldts" AS TIMESTAMPTZ))) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "ldts" > TIMEZONE('UTC', (TIMESTAMP '1970-01-01' + (:mark_1 / 86400000000 * INTERVAL '1 day' + :mark_1 % 86400000000 * INTERVAL '1 microsecond')))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "ldts" AS moment,
+      (FNV_HASH(COALESCE(FNV_HASH("ldts"), 0), FNV_HASH(COALESCE(FNV_HASH("customer_id"), 0), CAST(1 AS BIGINT))) / 4294967296) AS checksum
     FROM "groundwork"."analytics"."stg_customer"
-    GROUP BY
-      "ldts"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -310,6 +324,8 @@ FROM (
   WHERE
     LENGTH("hk_customer") <> 32
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -358,7 +374,11 @@ SELECT 3 AS recipe, COALESCE(MD5(('"' || CAST("customer_id" AS VARCHAR(MAX)) || 
 UNION ALL
 SELECT 4 AS recipe, COALESCE(MD5(('"' || CAST("customer_id" AS VARCHAR(MAX)) || '"')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, 0 AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 5 AS recipe, COALESCE(MD5(('"' || CAST("customer_id" AS VARCHAR(MAX)) || '"')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, 0 AS expected FROM gw_sample AS t) AS tried
+SELECT 5 AS recipe, COALESCE(MD5(('"' || CAST("customer_id" AS VARCHAR(MAX)) || '"')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, 0 AS expected FROM gw_sample AS t
+UNION ALL
+SELECT 6 AS recipe, COALESCE(MD5(('"' || CAST("customer_id" AS VARCHAR(MAX)) || '"')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, 0 AS expected FROM gw_sample AS t
+UNION ALL
+SELECT 7 AS recipe, COALESCE(MD5(('"' || CAST("customer_id" AS VARCHAR(MAX)) || '"')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, 0 AS expected FROM gw_sample AS t) AS tried
     WHERE
       computed IN (
         SELECT
@@ -374,14 +394,14 @@ SELECT 5 AS recipe, COALESCE(MD5(('"' || CAST("customer_id" AS VARCHAR(MAX)) || 
     FROM matched
   )
   SELECT
-    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' END
+    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-1-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-1-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' END
   FROM matched
   CROSS JOIN tally
   WHERE
     found = best AND best > ours
   UNION ALL
   SELECT
-    'none of the usual settings (look at the hashed columns, separator and null placeholder)'
+    CAST('none of the usual settings (look at the hashed columns, separator and null placeholder)' AS VARCHAR(87))
   FROM tally
   WHERE
     FALSE AND best = ours AND 2 * ours < (
@@ -390,6 +410,8 @@ SELECT 5 AS recipe, COALESCE(MD5(('"' || CAST("customer_id" AS VARCHAR(MAX)) || 
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -397,7 +419,7 @@ SELECT
   *
 FROM (
   SELECT
-    'none of the usual settings (look at the hashed columns, separator and null placeholder)'
+    CAST('none of the usual settings (look at the hashed columns, separator and null placeholder)' AS VARCHAR(87))
   FROM (
     SELECT
       "hk_customer"
@@ -433,6 +455,8 @@ FROM (
   HAVING
     COUNT(*) > 0 AND COUNT(h."hk_customer") = 0
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -455,6 +479,8 @@ FROM (
   WHERE
     LENGTH("hd_customer") <> 32
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -489,17 +515,21 @@ SELECT 2 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NU
 UNION ALL
 SELECT 3 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REPLACE(REPLACE(REPLACE(REPLACE(UPPER((COALESCE(('"' || REPLACE(REPLACE(REPLACE(REPLACE(CAST("name" AS VARCHAR(MAX)), '\\', '\\\\'), '"', 'dv4dbt-quote-replacement'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^'))), '\\n', ''), '\\t', ''), '\\v', ''), '\\r', '') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 4 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE((COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(BTRIM(CAST("name" AS VARCHAR(MAX)), ' '), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement$1', 1, 'p'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^')), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
+SELECT 4 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REPLACE(REPLACE(REPLACE(REPLACE(UPPER((COALESCE(('"' || REPLACE(REPLACE(REPLACE(CAST("name" AS VARCHAR(MAX)), '\\', '\\\\'), '"', '\\"'), '^^', '--') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^'))), '\\n', ''), '\\t', ''), '\\v', ''), '\\r', '') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 5 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(UPPER((COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(BTRIM(CAST("name" AS VARCHAR(MAX)), ' '), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement$1', 1, 'p'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^'))), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
+SELECT 5 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REPLACE(REPLACE(REPLACE(REPLACE((COALESCE(('"' || REPLACE(REPLACE(REPLACE(CAST("name" AS VARCHAR(MAX)), '\\', '\\\\'), '"', '\\"'), '^^', '--') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^')), '\\n', ''), '\\t', ''), '\\v', ''), '\\r', '') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 6 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE((COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST("name" AS VARCHAR(MAX)), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement$1', 1, 'p'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^')), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
+SELECT 6 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE((COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(BTRIM(CAST("name" AS VARCHAR(MAX)), ' '), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement$1', 1, 'p'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^')), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 7 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(UPPER((COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST("name" AS VARCHAR(MAX)), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement$1', 1, 'p'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^'))), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
+SELECT 7 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(UPPER((COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(BTRIM(CAST("name" AS VARCHAR(MAX)), ' '), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement$1', 1, 'p'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^'))), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 8 AS recipe, COALESCE(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(UPPER((COALESCE(('"' || REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST("name" AS VARCHAR(MAX)), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', '\\\\"$1', 1, 'p'), '^^', '--') || '"'), '""') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '""'))), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
+SELECT 8 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE((COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST("name" AS VARCHAR(MAX)), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement$1', 1, 'p'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^')), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
-SELECT 9 AS recipe, COALESCE(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE((COALESCE(('"' || REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST("name" AS VARCHAR(MAX)), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', '\\\\"$1', 1, 'p'), '^^', '--') || '"'), '""') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '""')), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t) AS tried
+SELECT 9 AS recipe, COALESCE(MD5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(UPPER((COALESCE(('"' || REPLACE(REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST("name" AS VARCHAR(MAX)), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', 'dv4dbt-quote-replacement$1', 1, 'p'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '^^'))), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p') END), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
+UNION ALL
+SELECT 10 AS recipe, COALESCE(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(UPPER((COALESCE(('"' || REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST("name" AS VARCHAR(MAX)), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', '\\\\"$1', 1, 'p'), '^^', '--') || '"'), '""') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '""'))), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t
+UNION ALL
+SELECT 11 AS recipe, COALESCE(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE((COALESCE(('"' || REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(CAST("name" AS VARCHAR(MAX)), '(?s)\\\\(.*)', '\\\\\\\\$1', 1, 'p'), '(?s)\\"(.*)', '\\\\"$1', 1, 'p'), '^^', '--') || '"'), '""') || '||' || COALESCE(('"' || CASE WHEN "vip" THEN 'true' WHEN NOT "vip" THEN 'false' END || '"'), '""')), '(?s)\\n(.*)', '$1', 1, 'p'), '(?s)\\t(.*)', '$1', 1, 'p'), '(?s)\\x0b(.*)', '$1', 1, 'p'), '(?s)\\r(.*)', '$1', 1, 'p')), CAST('00000000000000000000000000000000' AS VARCHAR(32))) AS computed, "hd_customer" AS expected FROM gw_sample AS t) AS tried
     WHERE
       computed = expected
     GROUP BY
@@ -511,14 +541,14 @@ SELECT 9 AS recipe, COALESCE(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(RE
     FROM matched
   )
   SELECT
-    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 8 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 9 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' END
+    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-2-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-1-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-1-redshift, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 8 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 9 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 10 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 11 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' END
   FROM matched
   CROSS JOIN tally
   WHERE
     found = best AND best > ours
   UNION ALL
   SELECT
-    'none of the usual settings (look at the hashed columns, separator and null placeholder)'
+    CAST('none of the usual settings (look at the hashed columns, separator and null placeholder)' AS VARCHAR(87))
   FROM tally
   WHERE
     TRUE AND best = ours AND 2 * ours < (
@@ -527,6 +557,8 @@ SELECT 9 AS recipe, COALESCE(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(RE
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -550,7 +582,11 @@ WHERE
           AND s."ldts" <= TIMEZONE('UTC', (TIMESTAMP '1970-01-01' + (:high_1 / 86400000000 * INTERVAL '1 day' + :high_1 % 86400000000 * INTERVAL '1 microsecond')))
           AND (
             :late_1 > 3000
-            OR DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST(s."ldts" AS TIMESTAMPTZ))) - DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST(s."ldts" AS TIMESTAMPTZ))) % 3600000000 IN (:stretches_1)
+            OR (
+              DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST(s."ldts" AS TIMESTAMPTZ))) - (
+                DATEDIFF(microsecond, TIMESTAMP '1970-01-01', TIMEZONE('UTC', CAST(s."ldts" AS TIMESTAMPTZ))) % 3600000000 + 3600000000
+              ) % 3600000000
+            ) IN (:stretches_1)
           )
         )
       )
@@ -574,6 +610,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -594,6 +632,34 @@ WHERE
       (a."hk_customer" = t."hk_customer")
   );
 
+-- when adopting, changed_1
+DROP TABLE IF EXISTS "sat_customer__gw_w_near";
+
+-- when adopting, changed_1
+CREATE TEMPORARY TABLE "sat_customer__gw_w_near" AS
+/* from the last stored row before a key's first arrival, so that a long history is not sorted */
+SELECT
+  t.*
+FROM "sat_customer__gw_w_known" AS t
+JOIN (
+  SELECT
+    t."hk_customer",
+    COALESCE(MAX(CASE WHEN t."ldts" < a."ldts" THEN t."ldts" END), MIN(t."ldts")) AS "ldts"
+  FROM "sat_customer__gw_w_known" AS t
+  JOIN (
+    SELECT
+      "hk_customer",
+      MIN("ldts") AS "ldts"
+    FROM "sat_customer__gw_w_arrivals"
+    GROUP BY
+      "hk_customer"
+  ) AS a
+    ON (a."hk_customer" = t."hk_customer")
+  GROUP BY
+    t."hk_customer"
+) AS a
+  ON (a."hk_customer" = t."hk_customer") AND t."ldts" >= a."ldts";
+
 -- when adopting, changed_1; gives clashes
 SELECT
   COUNT(*)
@@ -601,7 +667,7 @@ FROM (
   SELECT
     a."hk_customer", a."ldts"
   FROM "sat_customer__gw_w_arrivals" AS a
-  JOIN "sat_customer__gw_w_known" AS t
+  JOIN "sat_customer__gw_w_near" AS t
     ON (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
   WHERE
     NOT (
@@ -627,6 +693,8 @@ FROM (
       AND (a."name" IS DISTINCT FROM t."name" AND t."name" IS NOT NULL OR a."vip" IS DISTINCT FROM t."vip" AND t."vip" IS NOT NULL)
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -650,7 +718,7 @@ FROM (
       NOT EXISTS(
         SELECT
           1
-        FROM "sat_customer__gw_w_known" AS t
+        FROM "sat_customer__gw_w_near" AS t
         WHERE
           (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
       )
@@ -658,7 +726,7 @@ FROM (
     SELECT
       t."hk_customer", t."hd_customer", NULL AS "rsrc", t."ldts", NULL AS "name", NULL AS "vip",
       0 AS gw_new
-    FROM "sat_customer__gw_w_known" AS t
+    FROM "sat_customer__gw_w_near" AS t
   ) AS r
 ) AS r
 WHERE
@@ -735,6 +803,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -778,7 +848,19 @@ FROM (
         NOT EXISTS(
           SELECT
             1
-          FROM "sat_customer__gw_w_known" AS t
+          FROM (
+            SELECT
+              *
+            FROM "sat_customer__gw_w_near" AS t
+            WHERE
+              EXISTS(
+                SELECT
+                  1
+                FROM "sat_customer__gw_w_late" AS l
+                WHERE
+                  (l."hk_customer" = t."hk_customer")
+              )
+          ) AS t
           WHERE
             (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
         )
@@ -786,7 +868,19 @@ FROM (
       SELECT
         t."hk_customer", t."hd_customer", NULL AS "rsrc", t."ldts", NULL AS "name", NULL AS "vip",
         0 AS gw_new
-      FROM "sat_customer__gw_w_known" AS t
+      FROM (
+        SELECT
+          *
+        FROM "sat_customer__gw_w_near" AS t
+        WHERE
+          EXISTS(
+            SELECT
+              1
+            FROM "sat_customer__gw_w_late" AS l
+            WHERE
+              (l."hk_customer" = t."hk_customer")
+          )
+      ) AS t
     ) AS r
   ) AS r
   WHERE
@@ -814,7 +908,7 @@ FROM "groundwork"."analytics"."sat_customer"
 WHERE
   1 = 0;
 
--- the model's SELECT
+-- the model's SELECT; dist="hk_customer"; sort=['"ldts"', '"hk_customer"']
 SELECT * FROM "sat_customer__gw_w_rows";
 
 -- when adopting, changed_1; gives witness_0, rows_0, checksum_0
@@ -855,6 +949,8 @@ DROP TABLE IF EXISTS "sat_customer__gw_w_census_1";
 DROP TABLE IF EXISTS "sat_customer__gw_w_arrivals";
 
 DROP TABLE IF EXISTS "sat_customer__gw_w_known";
+
+DROP TABLE IF EXISTS "sat_customer__gw_w_near";
 
 DROP TABLE IF EXISTS "sat_customer__gw_w_changes";
 

@@ -13,13 +13,6 @@ SELECT
     WHEN CAST(TO_VARIANT(TO_BOOLEAN(('The key field \'id\' is missing or NULL in the event of \'EVENTS\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR) || '. Give \'pk_fields\' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.'))) AS BOOLEAN)
     THEN CAST(CASE WHEN NOT t."KF_ID_A56145" IS NULL THEN COALESCE(CASE WHEN REGEXP_LIKE(t."KF_ID_A56145", '-?[0-9]+') THEN TRY_CAST(t."KF_ID_A56145" AS BIGINT) END, CAST(TO_VARIANT(TO_BOOLEAN(('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."KF_ID_A56145", 80) || '\'', 'NULL') || ' in the event of \'EVENTS\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR), '?') || '. Correct the type in the model, or the event in the landing table.'))) AS BIGINT)) END AS BIGINT)
   END AS "KF_ID_A56145",
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(TO_VARIANT(TO_BOOLEAN(('The \'op\' of the event of \'EVENTS\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR) || ' is none that Debezium sends. Remove it from the landing table.'))) AS VARCHAR)
-  END AS op,
   t."MARK",
   t."ENDS_BY_TOMBSTONE",
   t."SOURCE_TIME",
@@ -29,6 +22,15 @@ SELECT
   t."KAFKA_OFFSET",
   t."ROW_ID",
   t."LOADED_AT",
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(TO_VARIANT(TO_BOOLEAN(('The \'op\' of the event of \'EVENTS\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR) || ' is none that Debezium sends. Remove it from the landing table.'))) AS VARCHAR)
+  END AS op,
   t."F_NAME_82A353",
   t."F_BALANCE_5751E0"
 FROM (
@@ -49,18 +51,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(text_2, create_ms, text_3) AS BIGINT) * 1000,
       DATE_PART(EPOCH_MICROSECOND, CAST(loaded_at AS TIMESTAMP_NTZ))
     ) AS source_time,
     CASE
@@ -93,7 +95,7 @@ FROM (
         ) AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS BIGINT) AS sent_time,
     CASE WHEN NOT offset_text IS NULL THEN COALESCE(CAST(partition_text AS INT), 0) END AS kafka_partition,
     CAST(offset_text AS BIGINT) AS kafka_offset,
     row_id,
@@ -139,10 +141,10 @@ FROM (
       SELECT
         r.*,
         TO_VARCHAR(GET(body, 'op')) AS "OP",
-        TO_VARCHAR(GET(body, 'ts_ms')) AS "HANDLED_MS",
-        TO_VARCHAR(GET(GET(body, 'source'), 'ts_us')) AS "SOURCE_US",
-        TO_VARCHAR(GET(GET(body, 'source'), 'ts_ms')) AS "SOURCE_MS",
-        TO_VARCHAR(GET(GET(body, 'source'), 'snapshot')) AS "SNAPSHOT_MARK",
+        TO_VARCHAR(GET(GET(body, 'source'), 'ts_us')) AS "TEXT_1",
+        TO_VARCHAR(GET(GET(body, 'source'), 'ts_ms')) AS "TEXT_2",
+        TO_VARCHAR(GET(body, 'ts_ms')) AS "TEXT_3",
+        TO_VARCHAR(GET(GET(body, 'source'), 'snapshot')) AS "TEXT_4",
         TO_VARCHAR(GET(GET(body, 'source'), 'lsn')) AS "TEXT_5",
         TO_VARCHAR(GET(GET(body, 'after'), 'id')) AS "TEXT_6",
         TO_VARCHAR(GET(GET(body, 'before'), 'id')) AS "TEXT_7",
@@ -185,7 +187,11 @@ FROM (
             CASE WHEN NOT is_bare THEN COALESCE(TO_VARCHAR(content), '{}') = '{}' END AS is_empty
           FROM (
             SELECT
-              b.*,
+              row_id,
+              loaded_at,
+              metadata,
+              document,
+              is_bare,
               CASE
                 WHEN is_bare
                 THEN NULL
@@ -197,7 +203,10 @@ FROM (
               END AS content
             FROM (
               SELECT
-                l.*,
+                row_id,
+                loaded_at,
+                metadata,
+                document AS document,
                 COALESCE(
                   NOT TO_VARCHAR(GET(document, 'op')) IS NULL
                   AND NOT TO_VARCHAR(GET(GET(document, 'source'), 'ts_ms')) IS NULL,
@@ -312,32 +321,39 @@ CROSS JOIN (
 
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_CENSUS_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    MOD(HASH(m.micros, m.row_count, m.checksum), 2147483648) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATE_PART(EPOCH_MICROSECOND, MIN(r.moment)) AS oldest,
+    DATE_PART(EPOCH_MICROSECOND, MAX(r.moment)) AS newest
   FROM (
     SELECT
-      DATE_PART(EPOCH_MICROSECOND, "SNOWPIPE_LOADED_AT") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(MOD(HASH("ROLLING_ROW_ID"), 2147483648)) AS BIGINT) AS checksum
+      DATE_PART(EPOCH_MICROSECOND, "SNOWPIPE_LOADED_AT") - (
+        DATE_PART(EPOCH_MICROSECOND, "SNOWPIPE_LOADED_AT") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "SNOWPIPE_LOADED_AT" > DATEADD(NANOSECOND, 999, TO_TIMESTAMP_NTZ(CAST(:mark_1 AS BIGINT), 6))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "SNOWPIPE_LOADED_AT" AS moment,
+      MOD(HASH("ROLLING_ROW_ID", "SNOWPIPE_LOADED_AT"), 2147483648) AS checksum
     FROM "GROUNDWORK"."RAW"."EVENTS"
-    GROUP BY
-      "SNOWPIPE_LOADED_AT"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -410,13 +426,6 @@ SELECT
     WHEN CAST(TO_VARIANT(TO_BOOLEAN(('The key field \'id\' is missing or NULL in the event of \'EVENTS\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR) || '. Give \'pk_fields\' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.'))) AS BOOLEAN)
     THEN CAST(CASE WHEN NOT t."KF_ID_A56145" IS NULL THEN COALESCE(CASE WHEN REGEXP_LIKE(t."KF_ID_A56145", '-?[0-9]+') THEN TRY_CAST(t."KF_ID_A56145" AS BIGINT) END, CAST(TO_VARIANT(TO_BOOLEAN(('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t."KF_ID_A56145", 80) || '\'', 'NULL') || ' in the event of \'EVENTS\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS VARCHAR), '?') || '. Correct the type in the model, or the event in the landing table.'))) AS BIGINT)) END AS BIGINT)
   END AS "KF_ID_A56145",
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(TO_VARIANT(TO_BOOLEAN(('The \'op\' of the event of \'EVENTS\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR) || ' is none that Debezium sends. Remove it from the landing table.'))) AS VARCHAR)
-  END AS op,
   t."MARK",
   t."ENDS_BY_TOMBSTONE",
   t."SOURCE_TIME",
@@ -426,6 +435,15 @@ SELECT
   t."KAFKA_OFFSET",
   t."ROW_ID",
   t."LOADED_AT",
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(TO_VARIANT(TO_BOOLEAN(('The \'op\' of the event of \'EVENTS\' with rolling_row_id ' || CAST(t.row_id AS VARCHAR) || ' is none that Debezium sends. Remove it from the landing table.'))) AS VARCHAR)
+  END AS op,
   t."F_NAME_82A353",
   t."F_BALANCE_5751E0"
 FROM (
@@ -446,18 +464,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(text_2, create_ms, text_3) AS BIGINT) * 1000,
       DATE_PART(EPOCH_MICROSECOND, CAST(loaded_at AS TIMESTAMP_NTZ))
     ) AS source_time,
     CASE
@@ -490,7 +508,7 @@ FROM (
         ) AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS BIGINT) AS sent_time,
     CASE WHEN NOT offset_text IS NULL THEN COALESCE(CAST(partition_text AS INT), 0) END AS kafka_partition,
     CAST(offset_text AS BIGINT) AS kafka_offset,
     row_id,
@@ -536,10 +554,10 @@ FROM (
       SELECT
         r.*,
         TO_VARCHAR(GET(body, 'op')) AS "OP",
-        TO_VARCHAR(GET(body, 'ts_ms')) AS "HANDLED_MS",
-        TO_VARCHAR(GET(GET(body, 'source'), 'ts_us')) AS "SOURCE_US",
-        TO_VARCHAR(GET(GET(body, 'source'), 'ts_ms')) AS "SOURCE_MS",
-        TO_VARCHAR(GET(GET(body, 'source'), 'snapshot')) AS "SNAPSHOT_MARK",
+        TO_VARCHAR(GET(GET(body, 'source'), 'ts_us')) AS "TEXT_1",
+        TO_VARCHAR(GET(GET(body, 'source'), 'ts_ms')) AS "TEXT_2",
+        TO_VARCHAR(GET(body, 'ts_ms')) AS "TEXT_3",
+        TO_VARCHAR(GET(GET(body, 'source'), 'snapshot')) AS "TEXT_4",
         TO_VARCHAR(GET(GET(body, 'source'), 'lsn')) AS "TEXT_5",
         TO_VARCHAR(GET(GET(body, 'after'), 'id')) AS "TEXT_6",
         TO_VARCHAR(GET(GET(body, 'before'), 'id')) AS "TEXT_7",
@@ -582,7 +600,11 @@ FROM (
             CASE WHEN NOT is_bare THEN COALESCE(TO_VARCHAR(content), '{}') = '{}' END AS is_empty
           FROM (
             SELECT
-              b.*,
+              row_id,
+              loaded_at,
+              metadata,
+              document,
+              is_bare,
               CASE
                 WHEN is_bare
                 THEN NULL
@@ -594,7 +616,10 @@ FROM (
               END AS content
             FROM (
               SELECT
-                l.*,
+                row_id,
+                loaded_at,
+                metadata,
+                document AS document,
                 COALESCE(
                   NOT TO_VARCHAR(GET(document, 'op')) IS NULL
                   AND NOT TO_VARCHAR(GET(GET(document, 'source'), 'ts_ms')) IS NULL,
@@ -621,7 +646,11 @@ FROM (
                             AND l."SNOWPIPE_LOADED_AT" <= DATEADD(NANOSECOND, 999, TO_TIMESTAMP_NTZ(CAST(:high_1 AS BIGINT), 6))
                             AND (
                               :late_1 > 3000
-                              OR DATE_PART(EPOCH_MICROSECOND, l."SNOWPIPE_LOADED_AT") - DATE_PART(EPOCH_MICROSECOND, l."SNOWPIPE_LOADED_AT") % 3600000000 IN (:stretches_1)
+                              OR (
+                                DATE_PART(EPOCH_MICROSECOND, l."SNOWPIPE_LOADED_AT") - (
+                                  DATE_PART(EPOCH_MICROSECOND, l."SNOWPIPE_LOADED_AT") % 3600000000 + 3600000000
+                                ) % 3600000000
+                              ) IN (:stretches_1)
                             )
                           )
                         )
@@ -654,7 +683,11 @@ FROM (
                                 AND j."SNOWPIPE_LOADED_AT" <= DATEADD(NANOSECOND, 999, TO_TIMESTAMP_NTZ(CAST(:high_1 AS BIGINT), 6))
                                 AND (
                                   :late_1 > 3000
-                                  OR DATE_PART(EPOCH_MICROSECOND, j."SNOWPIPE_LOADED_AT") - DATE_PART(EPOCH_MICROSECOND, j."SNOWPIPE_LOADED_AT") % 3600000000 IN (:stretches_1)
+                                  OR (
+                                    DATE_PART(EPOCH_MICROSECOND, j."SNOWPIPE_LOADED_AT") - (
+                                      DATE_PART(EPOCH_MICROSECOND, j."SNOWPIPE_LOADED_AT") % 3600000000 + 3600000000
+                                    ) % 3600000000
+                                  ) IN (:stretches_1)
                                 )
                               )
                             )
@@ -687,7 +720,6 @@ WHERE
 -- when adopting, changed_1
 INSERT INTO "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1" (
   "KF_ID_A56145",
-  "OP",
   "MARK",
   "ENDS_BY_TOMBSTONE",
   "SOURCE_TIME",
@@ -697,12 +729,12 @@ INSERT INTO "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1" (
   "KAFKA_OFFSET",
   "ROW_ID",
   "LOADED_AT",
+  "OP",
   "F_NAME_82A353",
   "F_BALANCE_5751E0"
 )
 SELECT
   "KF_ID_A56145",
-  "OP",
   "MARK",
   "ENDS_BY_TOMBSTONE",
   "SOURCE_TIME",
@@ -712,6 +744,7 @@ SELECT
   "KAFKA_OFFSET",
   "ROW_ID",
   "LOADED_AT",
+  "OP",
   "F_NAME_82A353",
   "F_BALANCE_5751E0"
 FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ARRIVALS" AS r;
@@ -719,7 +752,6 @@ FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ARRIVALS" AS r;
 -- when adopting
 INSERT INTO "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1" (
   "KF_ID_A56145",
-  "OP",
   "MARK",
   "ENDS_BY_TOMBSTONE",
   "SOURCE_TIME",
@@ -729,12 +761,12 @@ INSERT INTO "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1" (
   "KAFKA_OFFSET",
   "ROW_ID",
   "LOADED_AT",
+  "OP",
   "F_NAME_82A353",
   "F_BALANCE_5751E0"
 )
 SELECT
   "KF_ID_A56145",
-  "OP",
   "MARK",
   "ENDS_BY_TOMBSTONE",
   "SOURCE_TIME",
@@ -744,6 +776,7 @@ SELECT
   "KAFKA_OFFSET",
   "ROW_ID",
   "LOADED_AT",
+  "OP",
   "F_NAME_82A353",
   "F_BALANCE_5751E0"
 FROM (
@@ -862,7 +895,7 @@ FROM (
   ) AS r
 ) AS r;
 
--- when adopting, changed_1
+-- when adopting
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SAMPLE" AS
 SELECT
   row_text,
@@ -907,7 +940,11 @@ FROM (
         CASE WHEN NOT is_bare THEN COALESCE(TO_VARCHAR(content), '{}') = '{}' END AS is_empty
       FROM (
         SELECT
-          b.*,
+          row_id,
+          loaded_at,
+          metadata,
+          document,
+          is_bare,
           CASE
             WHEN is_bare
             THEN NULL
@@ -919,7 +956,10 @@ FROM (
           END AS content
         FROM (
           SELECT
-            l.*,
+            row_id,
+            loaded_at,
+            metadata,
+            document AS document,
             COALESCE(
               NOT TO_VARCHAR(GET(document, 'op')) IS NULL
               AND NOT TO_VARCHAR(GET(GET(document, 'source'), 'ts_ms')) IS NULL,
@@ -933,7 +973,7 @@ FROM (
               PARSE_JSON(l."RECORD_METADATA", 'd') AS metadata
             FROM "GROUNDWORK"."RAW"."EVENTS" AS l
             WHERE
-              :adopting > 0
+              TRUE
           ) AS l
         ) AS b
       ) AS u
@@ -1026,6 +1066,8 @@ FROM (
       ) AS seen
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1; gives recut
@@ -1044,7 +1086,7 @@ SELECT
     OR EXISTS(
       SELECT
         1
-      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ARRIVALS" AS a
+      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ARRIVALS" AS j
       CROSS JOIN (
         SELECT
           MAX(source_time) AS source_time
@@ -1053,28 +1095,28 @@ SELECT
           kind = 'initial'
       ) AS i
       WHERE
-        a.op = 't'
-        OR a.mark > 0
-        OR a.ends_by_tombstone
-        OR (
-          a.op = 'c'
-          AND COALESCE(a."F_NAME_82A353" IN ('__debezium_unavailable_value'), FALSE)
+        (
+          j.mark > 0
+          OR j.op = 't'
+          OR j.ends_by_tombstone
+          OR (
+            j.op = 'c'
+            AND COALESCE(j."F_NAME_82A353" IN ('__debezium_unavailable_value'), FALSE)
+          )
         )
-        OR a.source_time < i.source_time
+        OR j.source_time < i.source_time
     )
     THEN 1
     ELSE 0
   END;
 
--- when adopting, changed_1
+-- when recut
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS" AS
 SELECT
   CASE WHEN op = 't' THEN 'truncate' WHEN mark > 0 THEN 'snapshot' END AS kind,
   CASE WHEN op = 't' OR mark > 0 THEN log_position END AS log_position,
   CASE WHEN op = 't' THEN source_time END AS truncated_at,
   MIN(source_time) AS source_time,
-  MIN(CASE WHEN op IN ('c', 'u', 'r') THEN source_time END) AS first_row_time,
-  MAX(CASE WHEN op IN ('c', 'u', 'd') THEN source_time END) AS last_change_time,
   MIN(sent_time) AS sent_time,
   MAX(sent_time) AS last_sent_time,
   MIN(kafka_partition) AS kafka_partition,
@@ -1094,31 +1136,48 @@ SELECT
   ) AS has_moves
 FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1" AS j
 WHERE
-  CAST(:recut AS BIGINT) > 0
+  j.mark > 0
+  OR j.op = 't'
+  OR j.ends_by_tombstone
+  OR (
+    j.op = 'c'
+    AND COALESCE(j."F_NAME_82A353" IN ('__debezium_unavailable_value'), FALSE)
+  )
 GROUP BY
   1,
   2,
   3;
 
--- when adopting, changed_1; gives repeated
+-- when recut
+CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_REPEATED" AS
+SELECT
+  s.*
+FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS" AS s
+WHERE
+  TRUE
+  AND s.kind = 'snapshot'
+  AND NOT s.row_id IS NULL
+  AND s.source_time > (
+    SELECT
+      MIN(source_time)
+    FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1"
+    WHERE
+      source_time < (
+        SELECT
+          MAX(source_time)
+        FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS"
+        WHERE
+          kind = 'snapshot'
+      )
+      AND op IN ('c', 'u', 'r')
+  );
+
+-- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM (
-  SELECT
-    s.*
-  FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS" AS s
-  WHERE
-    TRUE
-    AND s.kind = 'snapshot'
-    AND NOT s.row_id IS NULL
-    AND s.source_time > (
-      SELECT
-        MIN(first_row_time)
-      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS"
-    )
-) AS counted;
+FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_REPEATED" AS counted;
 
--- when adopting, changed_1
+-- when recut
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_FOUND_CUTS" AS
 SELECT
   CAST(CASE
@@ -1142,20 +1201,7 @@ LEFT JOIN (
   WITH snapshots AS (
     SELECT
       *
-    FROM (
-      SELECT
-        s.*
-      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS" AS s
-      WHERE
-        TRUE
-        AND s.kind = 'snapshot'
-        AND NOT s.row_id IS NULL
-        AND s.source_time > (
-          SELECT
-            MIN(first_row_time)
-          FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS"
-        )
-    ) AS r
+    FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_REPEATED" AS r
     WHERE
       CAST(:repeated AS BIGINT) > 0
   ), records AS (
@@ -1275,8 +1321,10 @@ LEFT JOIN (
       ON s.log_position = p.log_position
     CROSS JOIN (
       SELECT
-        MAX(last_change_time) AS last_change_time
-      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS"
+        MAX(source_time) AS last_change_time
+      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1"
+      WHERE
+        CAST(:repeated AS BIGINT) > 0 AND op IN ('c', 'u', 'd')
     ) AS m
     GROUP BY
       p.log_position
@@ -1324,7 +1372,7 @@ FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS"
 WHERE
   has_bare_tombstones = 1;
 
--- when adopting, changed_1; gives cuts_changed
+-- when recut; gives cuts_changed
 SELECT
   COUNT(*) + CASE WHEN :adopting > 0 THEN 1 ELSE 0 END
 FROM (
@@ -1346,7 +1394,7 @@ FROM (
     FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_FOUND_CUTS"
   ) AS sides
   WHERE
-    CAST(:recut AS BIGINT) > 0 AND kind IN ('truncate', 'snapshot', 'tombstones')
+    kind IN ('truncate', 'snapshot', 'tombstones')
   GROUP BY
     kind,
     source_time,
@@ -1373,7 +1421,7 @@ FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_CUTS_V1"
 WHERE
   kind IN ('tombstones');
 
--- when adopting, changed_1; must find nothing
+-- when tombstones; must find nothing
 SELECT
   *
 FROM (
@@ -1381,10 +1429,12 @@ FROM (
     row_id
   FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1" AS j
   WHERE
-    CAST(:tombstones AS BIGINT) > 0 AND op = 'x' AND (
+    op = 'x' AND (
       j."KF_ID_A56145" IS NULL
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1; gives moves
@@ -1436,7 +1486,6 @@ WITH moved AS (
 )
 SELECT
   j."KF_ID_A56145",
-  j."OP",
   j."MARK",
   j."ENDS_BY_TOMBSTONE",
   j."SOURCE_TIME",
@@ -1446,17 +1495,17 @@ SELECT
   j."KAFKA_OFFSET",
   j."ROW_ID",
   j."LOADED_AT",
+  j."OP",
   j."F_NAME_82A353",
   j."F_BALANCE_5751E0"
 FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1" AS j
 JOIN touched AS t
   ON j."KF_ID_A56145" = t."KF_ID_A56145"
 WHERE
-  CAST(:cuts_changed AS BIGINT) = 0
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) = 0
 UNION ALL
 SELECT
   "KF_ID_A56145",
-  "OP",
   "MARK",
   "ENDS_BY_TOMBSTONE",
   "SOURCE_TIME",
@@ -1466,11 +1515,12 @@ SELECT
   "KAFKA_OFFSET",
   "ROW_ID",
   "LOADED_AT",
+  "OP",
   "F_NAME_82A353",
   "F_BALANCE_5751E0"
 FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_JOURNAL_V1"
 WHERE
-  CAST(:cuts_changed AS BIGINT) > 0;
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) > 0;
 
 -- when adopting, changed_1
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_RETIRED" AS
@@ -1892,7 +1942,7 @@ SELECT
   CASE
     WHEN LEFT(s."F_BALANCE_5751E0", 21) = '__groundwork_stored__'
     THEN CAST(SUBSTRING(s."F_BALANCE_5751E0", 21 + 1) AS DECIMAL(12, 2))
-    ELSE CASE WHEN REGEXP_LIKE(s."F_BALANCE_5751E0", '[A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)') THEN CAST(CAST(TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(s."F_BALANCE_5751E0")) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(s."F_BALANCE_5751E0")), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(s."F_BALANCE_5751E0")), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) AS BIGINT) * 0.01 AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END IS NULL THEN COALESCE(CASE WHEN TRIM(RIGHT(TRANSLATE(SPLIT_PART(UPPER(CASE WHEN LEFT(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 1) = '{' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'scale')) AS INT) AS VARCHAR) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END = 'n' OR CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END = 'NAN' THEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END <> '' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END AS INT) AS VARCHAR) ELSE CASE WHEN CHARINDEX('.', CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) > 0 OR CHARINDEX('-', CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) > 0 OR LENGTH(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) % 4 <> 0 THEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END ELSE TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(2 AS INT) AS VARCHAR) END END), 'E', 1), '-.', ''), GREATEST((LENGTH(SPLIT_PART(SPLIT_PART(UPPER(CASE WHEN LEFT(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 1) = '{' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'scale')) AS INT) AS VARCHAR) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END = 'n' OR CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END = 'NAN' THEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END <> '' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END AS INT) AS VARCHAR) ELSE CASE WHEN CHARINDEX('.', CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) > 0 OR CHARINDEX('-', CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) > 0 OR LENGTH(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) % 4 <> 0 THEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END ELSE TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(2 AS INT) AS VARCHAR) END END), 'E', 1), '.', 2)) - COALESCE(TRY_TO_NUMBER(SPLIT_PART(UPPER(CASE WHEN LEFT(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 1) = '{' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'scale')) AS INT) AS VARCHAR) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END = 'n' OR CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END = 'NAN' THEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END <> '' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END AS INT) AS VARCHAR) ELSE CASE WHEN CHARINDEX('.', CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) > 0 OR CHARINDEX('-', CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) > 0 OR LENGTH(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) % 4 <> 0 THEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END ELSE TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(2 AS INT) AS VARCHAR) END END), 'E', 2)), 0)) - 2, 0)), '0') = '' THEN TRY_CAST(CASE WHEN LEFT(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 1) = '{' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'value')))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(TO_VARCHAR(GET(PARSE_JSON(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 'd'), 'scale')) AS INT) AS VARCHAR) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END = 'n' OR CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END = 'NAN' THEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END <> '' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END AS INT) AS VARCHAR) ELSE CASE WHEN CHARINDEX('.', CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) > 0 OR CHARINDEX('-', CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) > 0 OR LENGTH(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END) % 4 <> 0 THEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END ELSE TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(2 AS INT) AS VARCHAR) END END AS NUMBER(12, 2)) END, CAST(TO_VARIANT(TO_BOOLEAN(('Cannot decode the field \'balance\' as numeric(12,2): it holds ' || COALESCE('\'' || LEFT(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END, 80) || '\'', 'NULL') || ' in the event of \'EVENTS\' with rolling_row_id ' || COALESCE(CAST(s.written_by AS VARCHAR), '?') || '. Correct the type in the model, or the event in the landing table.'))) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END
+    ELSE CASE WHEN REGEXP_LIKE(s."F_BALANCE_5751E0", '[A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)(@2)?') THEN CAST(CAST(TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END)), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) AS BIGINT) * 0.01 AS DECIMAL(12, 2)) ELSE CASE WHEN REGEXP_LIKE(s."F_BALANCE_5751E0", '-?[0-9]{1,10}[.][0-9]{1,2}(@n)?') THEN CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN s."F_BALANCE_5751E0" ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) END AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) IS NULL THEN COALESCE(CASE WHEN TRIM(RIGHT(TRANSLATE(SPLIT_PART(UPPER(CASE WHEN LEFT(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 1) = '{' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'scale')) AS INT) AS VARCHAR) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END = 'n' OR SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) = 'NAN' THEN SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END <> '' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END AS INT) AS VARCHAR) ELSE CASE WHEN CHARINDEX('.', SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) > 0 OR CHARINDEX('-', SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) > 0 OR LENGTH(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) ELSE TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(2 AS INT) AS VARCHAR) END END), 'E', 1), '-.', ''), GREATEST((LENGTH(SPLIT_PART(SPLIT_PART(UPPER(CASE WHEN LEFT(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 1) = '{' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'scale')) AS INT) AS VARCHAR) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END = 'n' OR SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) = 'NAN' THEN SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END <> '' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END AS INT) AS VARCHAR) ELSE CASE WHEN CHARINDEX('.', SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) > 0 OR CHARINDEX('-', SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) > 0 OR LENGTH(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) ELSE TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(2 AS INT) AS VARCHAR) END END), 'E', 1), '.', 2)) - COALESCE(TRY_TO_NUMBER(SPLIT_PART(UPPER(CASE WHEN LEFT(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 1) = '{' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'scale')) AS INT) AS VARCHAR) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END = 'n' OR SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) = 'NAN' THEN SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END <> '' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END AS INT) AS VARCHAR) ELSE CASE WHEN CHARINDEX('.', SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) > 0 OR CHARINDEX('-', SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) > 0 OR LENGTH(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) ELSE TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(2 AS INT) AS VARCHAR) END END), 'E', 2)), 0)) - 2, 0)), '0') = '' THEN TRY_CAST(CASE WHEN LEFT(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 1) = '{' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'value')))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(TO_VARCHAR(GET(PARSE_JSON(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 'd'), 'scale')) AS INT) AS VARCHAR) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END = 'n' OR SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) = 'NAN' THEN SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) WHEN CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END <> '' THEN TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(CASE WHEN CHARINDEX('@', s."F_BALANCE_5751E0") = 0 THEN '' ELSE SPLIT_PART(s."F_BALANCE_5751E0", '@', 2) END AS INT) AS VARCHAR) ELSE CASE WHEN CHARINDEX('.', SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) > 0 OR CHARINDEX('-', SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) > 0 OR LENGTH(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."F_BALANCE_5751E0", '@', 1) ELSE TO_VARCHAR(CASE WHEN HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))) < '8' THEN TRY_TO_NUMBER(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') ELSE -1 - TRY_TO_NUMBER(TRANSLATE(HEX_ENCODE(TRY_BASE64_DECODE_BINARY(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1))), '0123456789ABCDEF', 'FEDCBA9876543210'), 'XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX') END) || 'e' || CAST(-CAST(2 AS INT) AS VARCHAR) END END AS NUMBER(12, 2)) END, CAST(TO_VARIANT(TO_BOOLEAN(('Cannot decode the field \'balance\' as numeric(12,2): it holds ' || COALESCE('\'' || LEFT(SPLIT_PART(s."F_BALANCE_5751E0", '@', 1), 80) || '\'', 'NULL') || ' in the event of \'EVENTS\' with rolling_row_id ' || COALESCE(CAST(s.written_by AS VARCHAR), '?') || '. Correct the type in the model, or the event in the landing table.'))) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END END
   END AS "BALANCE",
   s.is_delete AS "IS_DELETED",
   CASE
@@ -2149,6 +2199,8 @@ DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ARRIVALS";
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SAMPLE";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SIGNS";
+
+DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_REPEATED";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_FOUND_CUTS";
 

@@ -33,7 +33,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."CAMPAIGN_ID", source_relation
+          PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
         ) AS "LATEST_CAMPAIGN_INDEX"
       FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
@@ -49,7 +49,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."CAMPAIGN_ID", source_relation
+          PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
         ) AS "LATEST_CAMPAIGN_INDEX"
       FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
@@ -71,7 +71,7 @@ FROM (
         SELECT
           h.*,
           ROW_NUMBER() OVER (
-            PARTITION BY h."CAMPAIGN_ID", source_relation
+            PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
             ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
           ) AS "LATEST_CAMPAIGN_INDEX"
         FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
@@ -91,7 +91,7 @@ FROM (
       SELECT
         h.*,
         ROW_NUMBER() OVER (
-          PARTITION BY h."TEMPLATE_ID", source_relation
+          PARTITION BY "TEMPLATE_ID", "SOURCE_RELATION"
           ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."TEMPLATE_NAME" DESC NULLS LAST
         ) AS "LATEST_TEMPLATE_INDEX"
       FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__TEMPLATE_HISTORY" AS h
@@ -157,13 +157,13 @@ SELECT
   CAST(0 AS BIGINT) AS newest
 LIMIT 0;
 
--- gives adopting, mark_1, mark_2, mark_3, mark_4, mark_5
+-- gives adopting, mark_1, mark_2
 WITH entries AS (
   SELECT
     *
   FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_LEDGER"
   WHERE
-    format_version = 1 AND signature = 12797309346143362
+    format_version = 1 AND signature = 44730680536266340
 ), verdict AS (
   SELECT
     CASE WHEN COUNT(*) = 4 THEN 0 ELSE 1 END AS adopting
@@ -211,10 +211,7 @@ WITH entries AS (
 SELECT
   MAX(v.adopting),
   COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 1 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 3 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 4 THEN e.newest END), 0),
-  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 5 THEN e.newest END), 0)
+  COALESCE(MAX(CASE WHEN v.adopting = 0 AND e.feed = 2 THEN e.newest END), 0)
 FROM verdict AS v
 CROSS JOIN (
   /* ghost rows and future-dated ones must not carry the mark past the present */
@@ -232,32 +229,39 @@ CROSS JOIN (
 
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    MOD(HASH(m.micros, m.row_count, m.checksum), 2147483648) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATE_PART(EPOCH_MICROSECOND, MIN(r.moment)) AS oldest,
+    DATE_PART(EPOCH_MICROSECOND, MAX(r.moment)) AS newest
   FROM (
     SELECT
-      DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(MOD(HASH("SOURCE_RELATION", "EVENT_ID"), 2147483648)) AS BIGINT) AS checksum
+      DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") - (
+        DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "_FIVETRAN_SYNCED" > DATEADD(NANOSECOND, 999, TO_TIMESTAMP_NTZ(CAST(:mark_1 AS BIGINT), 6))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "_FIVETRAN_SYNCED" AS moment,
+      MOD(HASH("SOURCE_RELATION", "EVENT_ID", "_FIVETRAN_SYNCED"), 2147483648) AS checksum
     FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT"
-    GROUP BY
-      "_FIVETRAN_SYNCED"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -312,32 +316,39 @@ FROM (
 
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_2" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_2 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    MOD(HASH(m.micros, m.row_count, m.checksum), 2147483648) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATE_PART(EPOCH_MICROSECOND, MIN(r.moment)) AS oldest,
+    DATE_PART(EPOCH_MICROSECOND, MAX(r.moment)) AS newest
   FROM (
     SELECT
-      DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(MOD(HASH("SOURCE_RELATION", "EVENT_ID"), 2147483648)) AS BIGINT) AS checksum
+      DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") - (
+        DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "_FIVETRAN_SYNCED" > DATEADD(NANOSECOND, 999, TO_TIMESTAMP_NTZ(CAST(:mark_2 AS BIGINT), 6))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "_FIVETRAN_SYNCED" AS moment,
+      MOD(HASH("SOURCE_RELATION", "EVENT_ID", "_FIVETRAN_SYNCED"), 2147483648) AS checksum
     FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT_EXTENSION"
-    GROUP BY
-      "_FIVETRAN_SYNCED"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_2, undated_2, late_2, low_2, high_2, stretches_2
 WITH counted AS (
@@ -390,380 +401,313 @@ FROM (
   FROM changed AS c
 ) AS placed;
 
-CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_3" AS
+-- unless adopting, changed_1, changed_2; gives campaigns_differ
 SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  COUNT(*)
 FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_3 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    MOD(HASH(m.micros, m.row_count, m.checksum), 2147483648) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        MOD(HASH("SOURCE_RELATION", "CAMPAIGN_ID", "CAMPAIGN_NAME", "TEMPLATE_ID", "TEMPLATE_NAME", "RECURRING_CAMPAIGN_ID", "RECURRING_CAMPAIGN_NAME", "CAMPAIGN_TYPE", "IS_CAMPAIGN_RECURRING", "TEMPLATE_CREATOR_USER_ID"), 2147483648)
-      ) AS BIGINT) AS checksum
-    FROM (
-SELECT
-  "SOURCE_RELATION",
-  "CAMPAIGN_ID",
-  "CAMPAIGN_NAME",
-  "TEMPLATE_ID",
-  "TEMPLATE_NAME",
-  "RECURRING_CAMPAIGN_ID",
-  "RECURRING_CAMPAIGN_NAME",
-  "CAMPAIGN_TYPE",
-  "IS_CAMPAIGN_RECURRING",
-  "TEMPLATE_CREATOR_USER_ID"
-FROM (
-  SELECT
-    c.*,
-    p.campaign_name AS recurring_campaign_name,
-    p.campaign_state AS recurring_campaign_state,
-    p.send_size AS recurring_campaign_send_size,
-    p.start_at AS recurring_campaign_start_at,
-    NOT r.template_id IS NULL AS is_campaign_recurring,
-    t.template_name,
-    t.creator_user_id AS template_creator_user_id,
-    t.message_type_id
-  FROM (
-    SELECT
-      *
+      "SOURCE_RELATION",
+      "CAMPAIGN_ID",
+      "CAMPAIGN_NAME",
+      "TEMPLATE_ID",
+      "TEMPLATE_NAME",
+      "RECURRING_CAMPAIGN_ID",
+      "RECURRING_CAMPAIGN_NAME",
+      "CAMPAIGN_TYPE",
+      "IS_CAMPAIGN_RECURRING",
+      "TEMPLATE_CREATOR_USER_ID"
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."CAMPAIGN_ID", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-        ) AS "LATEST_CAMPAIGN_INDEX"
-      FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      "LATEST_CAMPAIGN_INDEX" <= 1
-  ) AS c
-  LEFT JOIN (
-    SELECT
-      *
-    FROM (
-      SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."CAMPAIGN_ID", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-        ) AS "LATEST_CAMPAIGN_INDEX"
-      FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-    WHERE
-      "LATEST_CAMPAIGN_INDEX" <= 1
-  ) AS p
-    ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-  LEFT JOIN (
-    SELECT DISTINCT
-      source_relation,
-      recurring_campaign_id,
-      template_id
-    FROM (
-      SELECT
-        *
+        c.*,
+        p.campaign_name AS recurring_campaign_name,
+        p.campaign_state AS recurring_campaign_state,
+        p.send_size AS recurring_campaign_send_size,
+        p.start_at AS recurring_campaign_start_at,
+        NOT r.template_id IS NULL AS is_campaign_recurring,
+        t.template_name,
+        t.creator_user_id AS template_creator_user_id,
+        t.message_type_id
       FROM (
         SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."CAMPAIGN_ID", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-          ) AS "LATEST_CAMPAIGN_INDEX"
-        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "LATEST_CAMPAIGN_INDEX" <= 1
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
+            ) AS "LATEST_CAMPAIGN_INDEX"
+          FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "LATEST_CAMPAIGN_INDEX" <= 1
+      ) AS c
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
+            ) AS "LATEST_CAMPAIGN_INDEX"
+          FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "LATEST_CAMPAIGN_INDEX" <= 1
+      ) AS p
+        ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+      LEFT JOIN (
+        SELECT DISTINCT
+          source_relation,
+          recurring_campaign_id,
+          template_id
+        FROM (
+          SELECT
+            *
+          FROM (
+            SELECT
+              h.*,
+              ROW_NUMBER() OVER (
+                PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
+                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
+              ) AS "LATEST_CAMPAIGN_INDEX"
+            FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
+          ) AS versions
+          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+          WHERE
+            "LATEST_CAMPAIGN_INDEX" <= 1
+        ) AS gw_source
+      ) AS r
+        ON r.source_relation = c.source_relation
+        AND r.recurring_campaign_id = c.campaign_id
+        AND r.template_id = c.template_id
+      LEFT JOIN (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "TEMPLATE_ID", "SOURCE_RELATION"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."TEMPLATE_NAME" DESC NULLS LAST
+            ) AS "LATEST_TEMPLATE_INDEX"
+          FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__TEMPLATE_HISTORY" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "LATEST_TEMPLATE_INDEX" <= 1
+      ) AS t
+        ON t.source_relation = c.source_relation AND t.template_id = c.template_id
     ) AS gw_source
-  ) AS r
-    ON r.source_relation = c.source_relation
-    AND r.recurring_campaign_id = c.campaign_id
-    AND r.template_id = c.template_id
-  LEFT JOIN (
-    SELECT
-      *
+  )
+  SELECT
+    k.source_relation,
+    k."CAMPAIGN_ID",
+    d."CAMPAIGN_NAME",
+    d."TEMPLATE_ID",
+    d."TEMPLATE_NAME",
+    d."RECURRING_CAMPAIGN_ID",
+    d."RECURRING_CAMPAIGN_NAME",
+    d."CAMPAIGN_TYPE",
+    d."IS_CAMPAIGN_RECURRING",
+    d."TEMPLATE_CREATOR_USER_ID",
+    NOT d."CAMPAIGN_ID" IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "CAMPAIGN_ID"
     FROM (
       SELECT
-        h.*,
-        ROW_NUMBER() OVER (
-          PARTITION BY h."TEMPLATE_ID", source_relation
-          ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."TEMPLATE_NAME" DESC NULLS LAST
-        ) AS "LATEST_TEMPLATE_INDEX"
-      FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__TEMPLATE_HISTORY" AS h
-    ) AS versions
-    /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        "SOURCE_RELATION",
+        "CAMPAIGN_ID",
+        "CAMPAIGN_NAME",
+        "TEMPLATE_ID",
+        "TEMPLATE_NAME",
+        "RECURRING_CAMPAIGN_ID",
+        "RECURRING_CAMPAIGN_NAME",
+        "CAMPAIGN_TYPE",
+        "IS_CAMPAIGN_RECURRING",
+        "TEMPLATE_CREATOR_USER_ID"
+      FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_CAMPAIGNS"
+      UNION ALL
+      SELECT
+        "SOURCE_RELATION",
+        "CAMPAIGN_ID",
+        "CAMPAIGN_NAME",
+        "TEMPLATE_ID",
+        "TEMPLATE_NAME",
+        "RECURRING_CAMPAIGN_ID",
+        "RECURRING_CAMPAIGN_NAME",
+        "CAMPAIGN_TYPE",
+        "IS_CAMPAIGN_RECURRING",
+        "TEMPLATE_CREATOR_USER_ID"
+      FROM present
+    ) AS pooled
     WHERE
-      "LATEST_TEMPLATE_INDEX" <= 1
-  ) AS t
-    ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      NOT "CAMPAIGN_ID" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "SOURCE_RELATION",
+      "CAMPAIGN_ID",
+      "CAMPAIGN_NAME",
+      "TEMPLATE_ID",
+      "TEMPLATE_NAME",
+      "RECURRING_CAMPAIGN_ID",
+      "RECURRING_CAMPAIGN_NAME",
+      "CAMPAIGN_TYPE",
+      "IS_CAMPAIGN_RECURRING",
+      "TEMPLATE_CREATOR_USER_ID"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation AND d."CAMPAIGN_ID" = k."CAMPAIGN_ID"
+) AS changes;
 
--- gives changed_3, undated_3, late_3, low_3, high_3, stretches_3
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_3"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_LEDGER" AS l
-    ON :adopting = 0 AND l.feed = 3 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ; gives users_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_3),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_3),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS VARCHAR) END, ',')
+  COUNT(*)
 FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
-CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_4" AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_4 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    MOD(HASH(m.micros, m.row_count, m.checksum), 2147483648) AS checksum
-  FROM (
+  WITH present AS (
     SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        MOD(HASH("SOURCE_RELATION", "UNIQUE_USER_KEY", "USER_ID", "USER_FULL_NAME"), 2147483648)
-      ) AS BIGINT) AS checksum
+      "SOURCE_RELATION",
+      "UNIQUE_USER_KEY",
+      "USER_ID",
+      "USER_FULL_NAME"
     FROM (
-SELECT
-  "SOURCE_RELATION",
-  "UNIQUE_USER_KEY",
-  "USER_ID",
-  "USER_FULL_NAME"
-FROM (
+      SELECT
+        source_relation,
+        unique_user_key,
+        user_id,
+        CAST(first_name AS VARCHAR) || ' ' || CAST(last_name AS VARCHAR) AS user_full_name
+      FROM "GROUNDWORK"."ANALYTICS"."INT_ITERABLE__LATEST_USER"
+    ) AS gw_source
+  )
   SELECT
-    source_relation,
-    unique_user_key,
-    user_id,
-    CAST(first_name AS VARCHAR) || ' ' || CAST(last_name AS VARCHAR) AS user_full_name
-  FROM "GROUNDWORK"."ANALYTICS"."INT_ITERABLE__LATEST_USER"
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
-
--- gives changed_4, undated_4, late_4, low_4, high_4, stretches_4
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_4"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_LEDGER" AS l
-    ON :adopting = 0 AND l.feed = 4 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
-SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_4),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_4),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS VARCHAR) END, ',')
-FROM (
-  SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
-
-CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_5" AS
-SELECT
-  stretch,
-  is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
-FROM (
-  SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_5 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    MOD(HASH(m.micros, m.row_count, m.checksum), 2147483648) AS checksum
+    k.source_relation,
+    k."UNIQUE_USER_KEY",
+    d."USER_ID",
+    d."USER_FULL_NAME",
+    NOT d."UNIQUE_USER_KEY" IS NULL AS is_known
   FROM (
-    SELECT
-      CAST(NULL AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(
-        MOD(HASH("SOURCE_RELATION", "MESSAGE_TYPE_ID", "MESSAGE_TYPE_NAME", "MESSAGE_MEDIUM", "CHANNEL_ID", "CHANNEL_NAME", "CHANNEL_TYPE"), 2147483648)
-      ) AS BIGINT) AS checksum
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "UNIQUE_USER_KEY"
     FROM (
-SELECT
-  "SOURCE_RELATION",
-  "MESSAGE_TYPE_ID",
-  "MESSAGE_TYPE_NAME",
-  "MESSAGE_MEDIUM",
-  "CHANNEL_ID",
-  "CHANNEL_NAME",
-  "CHANNEL_TYPE"
-FROM (
-  SELECT
-    c.source_relation,
-    c.channel_id,
-    c.channel_name,
-    c.channel_type,
-    c.message_medium,
-    t.message_type_id,
-    t.message_type_name
-  FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CHANNEL" AS c
-  LEFT JOIN "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__MESSAGE_TYPE" AS t
-    ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-) AS gw_source
-) AS gw_source
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+      SELECT
+        "SOURCE_RELATION",
+        "UNIQUE_USER_KEY",
+        "USER_ID",
+        "USER_FULL_NAME"
+      FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_USERS"
+      UNION ALL
+      SELECT
+        "SOURCE_RELATION",
+        "UNIQUE_USER_KEY",
+        "USER_ID",
+        "USER_FULL_NAME"
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT "UNIQUE_USER_KEY" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "SOURCE_RELATION",
+      "UNIQUE_USER_KEY",
+      "USER_ID",
+      "USER_FULL_NAME"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d."UNIQUE_USER_KEY" = k."UNIQUE_USER_KEY"
+) AS changes;
 
--- gives changed_5, undated_5, late_5, low_5, high_5, stretches_5
-WITH counted AS (
-  SELECT
-    stretch,
-    SUM(row_count) AS row_count,
-    SUM(checksum) AS checksum,
-    SUM(row_count * (
-      1 - is_new
-    )) AS old_count,
-    SUM(checksum * (
-      1 - is_new
-    )) AS old_checksum,
-    MIN(oldest) AS oldest,
-    MAX(newest) AS newest
-  FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_5"
-  GROUP BY
-    stretch
-), changed AS (
-  /* a stretch is late if it changed at or below the mark; above it, everything is read anyway */
-  SELECT
-    c.*,
-    :adopting = 0
-    AND c.stretch <> (
-      -1
-    )
-    AND c.old_count > 0
-    AND (
-      l.stretch IS NULL OR l.row_count <> c.old_count OR l.checksum <> c.old_checksum
-    ) AS is_late
-  FROM counted AS c
-  LEFT JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_LEDGER" AS l
-    ON :adopting = 0 AND l.feed = 5 AND l.stretch = c.stretch
-  WHERE
-    l.stretch IS NULL OR l.row_count <> c.row_count OR l.checksum <> c.checksum
-)
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ; gives channels_differ
 SELECT
-  COUNT(*),
-  COUNT(CASE WHEN stretch = (
-    -1
-  ) THEN 1 END),
-  COUNT(CASE WHEN is_late THEN 1 END),
-  COALESCE(MIN(CASE WHEN is_late THEN oldest END), :mark_5),
-  COALESCE(MAX(CASE WHEN is_late THEN newest END), :mark_5),
-  LISTAGG(CASE WHEN is_late AND place <= 3000 THEN CAST(stretch AS VARCHAR) END, ',')
+  COUNT(*)
 FROM (
+  WITH present AS (
+    SELECT
+      "SOURCE_RELATION",
+      "MESSAGE_TYPE_ID",
+      "MESSAGE_TYPE_NAME",
+      "MESSAGE_MEDIUM",
+      "CHANNEL_ID",
+      "CHANNEL_NAME",
+      "CHANNEL_TYPE"
+    FROM (
+      SELECT
+        c.source_relation,
+        c.channel_id,
+        c.channel_name,
+        c.channel_type,
+        c.message_medium,
+        t.message_type_id,
+        t.message_type_name
+      FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CHANNEL" AS c
+      LEFT JOIN "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__MESSAGE_TYPE" AS t
+        ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+    ) AS gw_source
+  )
   SELECT
-    c.*,
-    ROW_NUMBER() OVER (PARTITION BY is_late ORDER BY stretch NULLS FIRST) AS place
-  FROM changed AS c
-) AS placed;
+    k.source_relation,
+    k."MESSAGE_TYPE_ID",
+    d."MESSAGE_TYPE_NAME",
+    d."MESSAGE_MEDIUM",
+    d."CHANNEL_ID",
+    d."CHANNEL_NAME",
+    d."CHANNEL_TYPE",
+    NOT d."MESSAGE_TYPE_ID" IS NULL AS is_known
+  FROM (
+    /* a row that is in both is counted twice */
+    SELECT DISTINCT
+      source_relation,
+      "MESSAGE_TYPE_ID"
+    FROM (
+      SELECT
+        "SOURCE_RELATION",
+        "MESSAGE_TYPE_ID",
+        "MESSAGE_TYPE_NAME",
+        "MESSAGE_MEDIUM",
+        "CHANNEL_ID",
+        "CHANNEL_NAME",
+        "CHANNEL_TYPE"
+      FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_CHANNELS"
+      UNION ALL
+      SELECT
+        "SOURCE_RELATION",
+        "MESSAGE_TYPE_ID",
+        "MESSAGE_TYPE_NAME",
+        "MESSAGE_MEDIUM",
+        "CHANNEL_ID",
+        "CHANNEL_NAME",
+        "CHANNEL_TYPE"
+      FROM present
+    ) AS pooled
+    WHERE
+      NOT "MESSAGE_TYPE_ID" IS NULL AND NOT source_relation IS NULL
+    GROUP BY
+      "SOURCE_RELATION",
+      "MESSAGE_TYPE_ID",
+      "MESSAGE_TYPE_NAME",
+      "MESSAGE_MEDIUM",
+      "CHANNEL_ID",
+      "CHANNEL_NAME",
+      "CHANNEL_TYPE"
+    HAVING
+      COUNT(*) = 1
+  ) AS k
+  LEFT JOIN present AS d
+    ON d.source_relation = k.source_relation
+    AND d."MESSAGE_TYPE_ID" = k."MESSAGE_TYPE_ID"
+) AS changes;
 
 -- when adopting
 DELETE FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_CAMPAIGNS"
@@ -787,8 +731,108 @@ FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS"
 WHERE
   NOT "CAMPAIGN_ID" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CAMPAIGNS_CHANGES" AS
+WITH present AS (
+  SELECT
+    "SOURCE_RELATION",
+    "CAMPAIGN_ID",
+    "CAMPAIGN_NAME",
+    "TEMPLATE_ID",
+    "TEMPLATE_NAME",
+    "RECURRING_CAMPAIGN_ID",
+    "RECURRING_CAMPAIGN_NAME",
+    "CAMPAIGN_TYPE",
+    "IS_CAMPAIGN_RECURRING",
+    "TEMPLATE_CREATOR_USER_ID"
+  FROM (
+    SELECT
+      c.*,
+      p.campaign_name AS recurring_campaign_name,
+      p.campaign_state AS recurring_campaign_state,
+      p.send_size AS recurring_campaign_send_size,
+      p.start_at AS recurring_campaign_start_at,
+      NOT r.template_id IS NULL AS is_campaign_recurring,
+      t.template_name,
+      t.creator_user_id AS template_creator_user_id,
+      t.message_type_id
+    FROM (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
+          ) AS "LATEST_CAMPAIGN_INDEX"
+        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "LATEST_CAMPAIGN_INDEX" <= 1
+    ) AS c
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
+          ) AS "LATEST_CAMPAIGN_INDEX"
+        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "LATEST_CAMPAIGN_INDEX" <= 1
+    ) AS p
+      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
+    LEFT JOIN (
+      SELECT DISTINCT
+        source_relation,
+        recurring_campaign_id,
+        template_id
+      FROM (
+        SELECT
+          *
+        FROM (
+          SELECT
+            h.*,
+            ROW_NUMBER() OVER (
+              PARTITION BY "CAMPAIGN_ID", "SOURCE_RELATION"
+              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
+            ) AS "LATEST_CAMPAIGN_INDEX"
+          FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
+        ) AS versions
+        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+        WHERE
+          "LATEST_CAMPAIGN_INDEX" <= 1
+      ) AS gw_source
+    ) AS r
+      ON r.source_relation = c.source_relation
+      AND r.recurring_campaign_id = c.campaign_id
+      AND r.template_id = c.template_id
+    LEFT JOIN (
+      SELECT
+        *
+      FROM (
+        SELECT
+          h.*,
+          ROW_NUMBER() OVER (
+            PARTITION BY "TEMPLATE_ID", "SOURCE_RELATION"
+            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."TEMPLATE_NAME" DESC NULLS LAST
+          ) AS "LATEST_TEMPLATE_INDEX"
+        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__TEMPLATE_HISTORY" AS h
+      ) AS versions
+      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
+      WHERE
+        "LATEST_TEMPLATE_INDEX" <= 1
+    ) AS t
+      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."CAMPAIGN_ID",
@@ -831,106 +875,7 @@ FROM (
       "CAMPAIGN_TYPE",
       "IS_CAMPAIGN_RECURRING",
       "TEMPLATE_CREATOR_USER_ID"
-    FROM (
-      SELECT
-        "SOURCE_RELATION",
-        "CAMPAIGN_ID",
-        "CAMPAIGN_NAME",
-        "TEMPLATE_ID",
-        "TEMPLATE_NAME",
-        "RECURRING_CAMPAIGN_ID",
-        "RECURRING_CAMPAIGN_NAME",
-        "CAMPAIGN_TYPE",
-        "IS_CAMPAIGN_RECURRING",
-        "TEMPLATE_CREATOR_USER_ID"
-      FROM (
-        SELECT
-          c.*,
-          p.campaign_name AS recurring_campaign_name,
-          p.campaign_state AS recurring_campaign_state,
-          p.send_size AS recurring_campaign_send_size,
-          p.start_at AS recurring_campaign_start_at,
-          NOT r.template_id IS NULL AS is_campaign_recurring,
-          t.template_name,
-          t.creator_user_id AS template_creator_user_id,
-          t.message_type_id
-        FROM (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."CAMPAIGN_ID", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-              ) AS "LATEST_CAMPAIGN_INDEX"
-            FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "LATEST_CAMPAIGN_INDEX" <= 1
-        ) AS c
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."CAMPAIGN_ID", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-              ) AS "LATEST_CAMPAIGN_INDEX"
-            FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "LATEST_CAMPAIGN_INDEX" <= 1
-        ) AS p
-          ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-        LEFT JOIN (
-          SELECT DISTINCT
-            source_relation,
-            recurring_campaign_id,
-            template_id
-          FROM (
-            SELECT
-              *
-            FROM (
-              SELECT
-                h.*,
-                ROW_NUMBER() OVER (
-                  PARTITION BY h."CAMPAIGN_ID", source_relation
-                  ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-                ) AS "LATEST_CAMPAIGN_INDEX"
-              FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-            ) AS versions
-            /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-            WHERE
-              "LATEST_CAMPAIGN_INDEX" <= 1
-          ) AS gw_source
-        ) AS r
-          ON r.source_relation = c.source_relation
-          AND r.recurring_campaign_id = c.campaign_id
-          AND r.template_id = c.template_id
-        LEFT JOIN (
-          SELECT
-            *
-          FROM (
-            SELECT
-              h.*,
-              ROW_NUMBER() OVER (
-                PARTITION BY h."TEMPLATE_ID", source_relation
-                ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."TEMPLATE_NAME" DESC NULLS LAST
-              ) AS "LATEST_TEMPLATE_INDEX"
-            FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__TEMPLATE_HISTORY" AS h
-          ) AS versions
-          /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-          WHERE
-            "LATEST_TEMPLATE_INDEX" <= 1
-        ) AS t
-          ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "CAMPAIGN_ID" IS NULL AND NOT source_relation IS NULL
@@ -948,112 +893,13 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "SOURCE_RELATION",
-    "CAMPAIGN_ID",
-    "CAMPAIGN_NAME",
-    "TEMPLATE_ID",
-    "TEMPLATE_NAME",
-    "RECURRING_CAMPAIGN_ID",
-    "RECURRING_CAMPAIGN_NAME",
-    "CAMPAIGN_TYPE",
-    "IS_CAMPAIGN_RECURRING",
-    "TEMPLATE_CREATOR_USER_ID"
-  FROM (
-    SELECT
-      c.*,
-      p.campaign_name AS recurring_campaign_name,
-      p.campaign_state AS recurring_campaign_state,
-      p.send_size AS recurring_campaign_send_size,
-      p.start_at AS recurring_campaign_start_at,
-      NOT r.template_id IS NULL AS is_campaign_recurring,
-      t.template_name,
-      t.creator_user_id AS template_creator_user_id,
-      t.message_type_id
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."CAMPAIGN_ID", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-          ) AS "LATEST_CAMPAIGN_INDEX"
-        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "LATEST_CAMPAIGN_INDEX" <= 1
-    ) AS c
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."CAMPAIGN_ID", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-          ) AS "LATEST_CAMPAIGN_INDEX"
-        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "LATEST_CAMPAIGN_INDEX" <= 1
-    ) AS p
-      ON p.source_relation = c.source_relation AND p.campaign_id = c.recurring_campaign_id
-    LEFT JOIN (
-      SELECT DISTINCT
-        source_relation,
-        recurring_campaign_id,
-        template_id
-      FROM (
-        SELECT
-          *
-        FROM (
-          SELECT
-            h.*,
-            ROW_NUMBER() OVER (
-              PARTITION BY h."CAMPAIGN_ID", source_relation
-              ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."CAMPAIGN_NAME" DESC NULLS LAST
-            ) AS "LATEST_CAMPAIGN_INDEX"
-          FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CAMPAIGN_HISTORY" AS h
-        ) AS versions
-        /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-        WHERE
-          "LATEST_CAMPAIGN_INDEX" <= 1
-      ) AS gw_source
-    ) AS r
-      ON r.source_relation = c.source_relation
-      AND r.recurring_campaign_id = c.campaign_id
-      AND r.template_id = c.template_id
-    LEFT JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          h.*,
-          ROW_NUMBER() OVER (
-            PARTITION BY h."TEMPLATE_ID", source_relation
-            ORDER BY updated_at DESC NULLS LAST, _fivetran_synced DESC NULLS LAST, h."TEMPLATE_NAME" DESC NULLS LAST
-          ) AS "LATEST_TEMPLATE_INDEX"
-        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__TEMPLATE_HISTORY" AS h
-      ) AS versions
-      /* PostgreSQL expects next to no rows of "= 1", and then joins every campaign to every other */
-      WHERE
-        "LATEST_TEMPLATE_INDEX" <= 1
-    ) AS t
-      ON t.source_relation = c.source_relation AND t.template_id = c.template_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation AND d."CAMPAIGN_ID" = k."CAMPAIGN_ID";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives campaigns_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives campaigns_changed
 SELECT
   COUNT(*)
-FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CAMPAIGNS_CHANGES";
+FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CAMPAIGNS_CHANGES" AS changes;
 
 -- when campaigns_changed
 DELETE FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_CAMPAIGNS" AS k
@@ -1103,8 +949,23 @@ FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS"
 WHERE
   NOT "UNIQUE_USER_KEY" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_USERS_CHANGES" AS
+WITH present AS (
+  SELECT
+    "SOURCE_RELATION",
+    "UNIQUE_USER_KEY",
+    "USER_ID",
+    "USER_FULL_NAME"
+  FROM (
+    SELECT
+      source_relation,
+      unique_user_key,
+      user_id,
+      CAST(first_name AS VARCHAR) || ' ' || CAST(last_name AS VARCHAR) AS user_full_name
+    FROM "GROUNDWORK"."ANALYTICS"."INT_ITERABLE__LATEST_USER"
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."UNIQUE_USER_KEY",
@@ -1129,21 +990,7 @@ FROM (
       "UNIQUE_USER_KEY",
       "USER_ID",
       "USER_FULL_NAME"
-    FROM (
-      SELECT
-        "SOURCE_RELATION",
-        "UNIQUE_USER_KEY",
-        "USER_ID",
-        "USER_FULL_NAME"
-      FROM (
-        SELECT
-          source_relation,
-          unique_user_key,
-          user_id,
-          CAST(first_name AS VARCHAR) || ' ' || CAST(last_name AS VARCHAR) AS user_full_name
-        FROM "GROUNDWORK"."ANALYTICS"."INT_ITERABLE__LATEST_USER"
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "UNIQUE_USER_KEY" IS NULL AND NOT source_relation IS NULL
@@ -1155,28 +1002,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "SOURCE_RELATION",
-    "UNIQUE_USER_KEY",
-    "USER_ID",
-    "USER_FULL_NAME"
-  FROM (
-    SELECT
-      source_relation,
-      unique_user_key,
-      user_id,
-      CAST(first_name AS VARCHAR) || ' ' || CAST(last_name AS VARCHAR) AS user_full_name
-    FROM "GROUNDWORK"."ANALYTICS"."INT_ITERABLE__LATEST_USER"
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d."UNIQUE_USER_KEY" = k."UNIQUE_USER_KEY";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives users_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives users_changed
 SELECT
   COUNT(*)
-FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_USERS_CHANGES";
+FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_USERS_CHANGES" AS changes;
 
 -- when users_changed
 DELETE FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_USERS" AS k
@@ -1224,8 +1057,31 @@ FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS"
 WHERE
   NOT "MESSAGE_TYPE_ID" IS NULL;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CHANNELS_CHANGES" AS
+WITH present AS (
+  SELECT
+    "SOURCE_RELATION",
+    "MESSAGE_TYPE_ID",
+    "MESSAGE_TYPE_NAME",
+    "MESSAGE_MEDIUM",
+    "CHANNEL_ID",
+    "CHANNEL_NAME",
+    "CHANNEL_TYPE"
+  FROM (
+    SELECT
+      c.source_relation,
+      c.channel_id,
+      c.channel_name,
+      c.channel_type,
+      c.message_medium,
+      t.message_type_id,
+      t.message_type_name
+    FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CHANNEL" AS c
+    LEFT JOIN "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__MESSAGE_TYPE" AS t
+      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
+  ) AS gw_source
+)
 SELECT
   k.source_relation,
   k."MESSAGE_TYPE_ID",
@@ -1259,29 +1115,7 @@ FROM (
       "CHANNEL_ID",
       "CHANNEL_NAME",
       "CHANNEL_TYPE"
-    FROM (
-      SELECT
-        "SOURCE_RELATION",
-        "MESSAGE_TYPE_ID",
-        "MESSAGE_TYPE_NAME",
-        "MESSAGE_MEDIUM",
-        "CHANNEL_ID",
-        "CHANNEL_NAME",
-        "CHANNEL_TYPE"
-      FROM (
-        SELECT
-          c.source_relation,
-          c.channel_id,
-          c.channel_name,
-          c.channel_type,
-          c.message_medium,
-          t.message_type_id,
-          t.message_type_name
-        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CHANNEL" AS c
-        LEFT JOIN "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__MESSAGE_TYPE" AS t
-          ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-      ) AS gw_source
-    ) AS gw_source
+    FROM present
   ) AS pooled
   WHERE
     NOT "MESSAGE_TYPE_ID" IS NULL AND NOT source_relation IS NULL
@@ -1296,36 +1130,14 @@ FROM (
   HAVING
     COUNT(*) = 1
 ) AS k
-LEFT JOIN (
-  SELECT
-    "SOURCE_RELATION",
-    "MESSAGE_TYPE_ID",
-    "MESSAGE_TYPE_NAME",
-    "MESSAGE_MEDIUM",
-    "CHANNEL_ID",
-    "CHANNEL_NAME",
-    "CHANNEL_TYPE"
-  FROM (
-    SELECT
-      c.source_relation,
-      c.channel_id,
-      c.channel_name,
-      c.channel_type,
-      c.message_medium,
-      t.message_type_id,
-      t.message_type_name
-    FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__CHANNEL" AS c
-    LEFT JOIN "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__MESSAGE_TYPE" AS t
-      ON t.source_relation = c.source_relation AND t.channel_id = c.channel_id
-  ) AS gw_source
-) AS d
+LEFT JOIN present AS d
   ON d.source_relation = k.source_relation
   AND d."MESSAGE_TYPE_ID" = k."MESSAGE_TYPE_ID";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives channels_changed
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives channels_changed
 SELECT
   COUNT(*)
-FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CHANNELS_CHANGES";
+FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CHANNELS_CHANGES" AS changes;
 
 -- when channels_changed
 DELETE FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_CHANNELS" AS k
@@ -1357,7 +1169,7 @@ FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CHANNELS_CHANGES"
 WHERE
   is_known;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS" AS
 SELECT DISTINCT
   event_id
@@ -1380,7 +1192,11 @@ FROM (
               AND "_FIVETRAN_SYNCED" <= DATEADD(NANOSECOND, 999, TO_TIMESTAMP_NTZ(CAST(:high_1 AS BIGINT), 6))
               AND (
                 :late_1 > 3000
-                OR DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") - DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") % 3600000000 IN (:stretches_1)
+                OR (
+                  DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") - (
+                    DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_1)
               )
             )
           )
@@ -1406,7 +1222,11 @@ FROM (
               AND "_FIVETRAN_SYNCED" <= DATEADD(NANOSECOND, 999, TO_TIMESTAMP_NTZ(CAST(:high_2 AS BIGINT), 6))
               AND (
                 :late_2 > 3000
-                OR DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") - DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") % 3600000000 IN (:stretches_2)
+                OR (
+                  DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") - (
+                    DATE_PART(EPOCH_MICROSECOND, "_FIVETRAN_SYNCED") % 3600000000 + 3600000000
+                  ) % 3600000000
+                ) IN (:stretches_2)
               )
             )
           )
@@ -1415,36 +1235,7 @@ FROM (
     )
 ) AS ids;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_ARRIVALS" AS
-SELECT
-  s.*
-FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT" AS s
-JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS" AS i
-  ON i.event_id = s.event_id
-UNION ALL
-SELECT
-  *
-FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT"
-WHERE
-  event_id IS NULL
-  AND EXISTS(
-    SELECT
-      1
-    FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS"
-    WHERE
-      event_id IS NULL
-  );
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
-CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_DETAILS" AS
-SELECT
-  s.*
-FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT_EXTENSION" AS s
-JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS" AS i
-  ON i.event_id = s.event_id;
-
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives in_doubt
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives in_doubt
 SELECT
   CASE WHEN :adopting > 0 THEN 1 ELSE COUNT(*) END
 FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_USERS_CHANGES"
@@ -1459,7 +1250,26 @@ FROM (
     s.source_relation,
     s.event_id
   FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS" AS s
-  JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_ARRIVALS" AS a
+  JOIN (
+    SELECT
+      s.*
+    FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT" AS s
+    JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS" AS i
+      ON i.event_id = s.event_id
+    UNION ALL
+    SELECT
+      *
+    FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT"
+    WHERE
+      event_id IS NULL
+      AND EXISTS(
+        SELECT
+          1
+        FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS"
+        WHERE
+          event_id IS NULL
+      )
+  ) AS a
     ON a.event_id = s.event_id
     AND COALESCE(a._fivetran_user_id, '') = COALESCE(s._fivetran_user_id, '')
   LEFT JOIN (
@@ -1474,9 +1284,11 @@ FROM (
       live.source_relation IS NULL OR a.source_relation = s.source_relation
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_ROWS" AS
 SELECT
   e."SOURCE_RELATION" AS "SOURCE_RELATION",
@@ -1553,9 +1365,34 @@ SELECT
   c."TEMPLATE_ID" AS "TEMPLATE_ID",
   c."TEMPLATE_NAME" AS "TEMPLATE_NAME",
   c."TEMPLATE_CREATOR_USER_ID" AS "TEMPLATE_CREATOR_USER_ID"
-FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_ARRIVALS" AS e
+FROM (
+  SELECT
+    s.*
+  FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT" AS s
+  JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS" AS i
+    ON i.event_id = s.event_id
+  UNION ALL
+  SELECT
+    *
+  FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT"
+  WHERE
+    event_id IS NULL
+    AND EXISTS(
+      SELECT
+        1
+      FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS"
+      WHERE
+        event_id IS NULL
+    )
+) AS e
 /* the parts of unique_event_id, so that the extension is never hashed */
-LEFT JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_DETAILS" AS x
+LEFT JOIN (
+  SELECT
+    s.*
+  FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__EVENT_EXTENSION" AS s
+  JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS" AS i
+    ON i.event_id = s.event_id
+) AS x
   ON x.event_id = e.event_id
   AND x.source_relation = e.source_relation
   AND COALESCE(x._fivetran_user_id, '') = COALESCE(e._fivetran_user_id, '')
@@ -1566,7 +1403,7 @@ LEFT JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_USERS" AS u
 LEFT JOIN "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_CHANNELS" AS m
   ON m.message_type_id = e.message_type_id AND m.source_relation = e.source_relation;
 
--- unless adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- unless adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_ROWS" AS
 SELECT
   "SOURCE_RELATION",
@@ -1650,39 +1487,39 @@ WHERE
 -- the model's SELECT; unique_key=['"UNIQUE_EVENT_ID"']
 SELECT * FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_ROWS";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_0, rows_0, checksum_0
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_0, rows_0, checksum_0
 SELECT
   0 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_1, rows_1, checksum_1
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_1, rows_1, checksum_1
 SELECT
   1 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_CAMPAIGNS";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_2, rows_2, checksum_2
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_2, rows_2, checksum_2
 SELECT
   2 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_USERS";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5; gives witness_3, rows_3, checksum_3
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ; gives witness_3, rows_3, checksum_3
 SELECT
   3 AS stretch,
   COUNT(*) AS row_count,
   COALESCE(0, 0) AS checksum
 FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_CHANNELS";
 
--- when adopting, changed_1, changed_2, changed_3, changed_4, changed_5
+-- when adopting, changed_1, changed_2, campaigns_differ, users_differ, channels_differ
 INSERT OVERWRITE INTO "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_LEDGER"
 SELECT
   1,
-  12797309346143362,
+  44730680536266340,
   0,
   :witness_0,
   :rows_0,
@@ -1691,7 +1528,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  12797309346143362,
+  44730680536266340,
   0,
   :witness_1,
   :rows_1,
@@ -1700,7 +1537,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  12797309346143362,
+  44730680536266340,
   0,
   :witness_2,
   :rows_2,
@@ -1709,7 +1546,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  12797309346143362,
+  44730680536266340,
   0,
   :witness_3,
   :rows_3,
@@ -1718,7 +1555,7 @@ SELECT
 UNION ALL
 SELECT
   1,
-  12797309346143362,
+  44730680536266340,
   1,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1730,7 +1567,7 @@ GROUP BY
 UNION ALL
 SELECT
   1,
-  12797309346143362,
+  44730680536266340,
   2,
   stretch,
   CAST(SUM(row_count) AS BIGINT),
@@ -1738,53 +1575,11 @@ SELECT
   MAX(newest)
 FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_2"
 GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  12797309346143362,
-  3,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_3"
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  12797309346143362,
-  4,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_4"
-GROUP BY
-  stretch
-UNION ALL
-SELECT
-  1,
-  12797309346143362,
-  5,
-  stretch,
-  CAST(SUM(row_count) AS BIGINT),
-  CAST(SUM(checksum) AS BIGINT),
-  MAX(newest)
-FROM "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_5"
-GROUP BY
   stretch;
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_1";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_2";
-
-DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_3";
-
-DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_4";
-
-DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CENSUS_5";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CAMPAIGNS_CHANGES";
 
@@ -1793,10 +1588,6 @@ DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_USERS_CHAN
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_CHANNELS_CHANGES";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_IDS";
-
-DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_ARRIVALS";
-
-DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_DETAILS";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."ITERABLE__EVENTS__GW_W_ROWS";
 
@@ -1820,77 +1611,80 @@ SELECT
   l.list_type,
   l.created_at AS list_created_at
 FROM (
-  /* an array may repeat a list; DISTINCT would fail on a passthrough column of a type such as JSON */
   SELECT
-    a.*,
-    ROW_NUMBER() OVER (
-      PARTITION BY unique_user_key, source_relation, gw_place, gw_list_id
-      ORDER BY gw_place NULLS FIRST
-    ) AS gw_repeat
+    *
   FROM (
+    /* DISTINCT would fail on a column of a type such as JSON */
     SELECT
-      r.*,
-      CAST(NULLIF(NULLIF(CAST(gw_items.value AS VARCHAR), ''), 'null') AS BIGINT) AS "GW_LIST_ID"
+      a.*,
+      ROW_NUMBER() OVER (
+        PARTITION BY a."UNIQUE_USER_KEY", a."SOURCE_RELATION", a."GW_PLACE", a."GW_LIST_ID"
+        ORDER BY a."GW_LIST_ID" NULLS FIRST
+      ) AS gw_repeat
     FROM (
       SELECT
-        v.source_relation,
-        v.unique_user_key,
-        v._fivetran_user_id,
-        v.user_id,
-        v.email,
-        v.first_name,
-        v.last_name,
-        v.signup_date,
-        v.signup_source,
-        v.updated_at,
-        v.is_current,
-        v.gw_place,
-        COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+        r.*,
+        CAST(NULLIF(NULLIF(CAST(gw_items.value AS VARCHAR), ''), 'null') AS BIGINT) AS "GW_LIST_ID"
       FROM (
-        WITH compared AS (
-          SELECT
-            h.*,
-            LAG(email_list_ids) OVER (
-              PARTITION BY unique_user_key, source_relation
-              ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
-            ) AS lists_before,
-            ROW_NUMBER() OVER (
-              PARTITION BY unique_user_key, source_relation
-              ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
-            ) AS gw_place,
-            COUNT(email_list_ids) OVER (PARTITION BY unique_user_key, source_relation) AS versions_with_lists
-          FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__USER_HISTORY" AS h
-        )
         SELECT
-          c.*,
-          gw_place = MAX(gw_place) OVER (PARTITION BY unique_user_key, source_relation) AS is_current
-        FROM compared AS c
+          v.source_relation,
+          v.unique_user_key,
+          v._fivetran_user_id,
+          v.user_id,
+          v.email,
+          v.first_name,
+          v.last_name,
+          v.signup_date,
+          v.signup_source,
+          v.updated_at,
+          v.is_current,
+          v.gw_place,
+          COALESCE(CASE WHEN v.is_current THEN t.email_list_ids END, v.email_list_ids) AS gw_lists
+        FROM (
+          WITH compared AS (
+            SELECT
+              h.*,
+              LAG(email_list_ids) OVER (
+                PARTITION BY "UNIQUE_USER_KEY", "SOURCE_RELATION"
+                ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
+              ) AS lists_before,
+              ROW_NUMBER() OVER (
+                PARTITION BY "UNIQUE_USER_KEY", "SOURCE_RELATION"
+                ORDER BY updated_at NULLS FIRST, _fivetran_synced NULLS FIRST, email_list_ids NULLS FIRST
+              ) AS gw_place
+            FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__USER_HISTORY" AS h
+          )
+          SELECT
+            c.*,
+            gw_place = MAX(gw_place) OVER (PARTITION BY "UNIQUE_USER_KEY", "SOURCE_RELATION") AS is_current
+          FROM compared AS c
+          WHERE
+            gw_place = 1
+            OR (
+              NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
+            )
+        ) AS v
+        LEFT JOIN (
+          SELECT
+            source_relation,
+            _fivetran_user_id,
+            '[' || CASE WHEN COUNT(CAST(CAST(list_id AS BIGINT) AS VARCHAR)) > 0 THEN LISTAGG(CAST(CAST(list_id AS BIGINT) AS VARCHAR), ',') WITHIN GROUP (ORDER BY CAST(list_id AS BIGINT) NULLS FIRST) END || ']' AS email_list_ids
+          FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__LIST_USER"
+          GROUP BY
+            source_relation,
+            _fivetran_user_id
+        ) AS t
+          ON t._fivetran_user_id = v._fivetran_user_id
+          AND t.source_relation = v.source_relation
         /* NULL means that the lists are unknown, not that there are none. Even so, a user keeps one version. */
         WHERE
-          (
-            NOT email_list_ids IS NULL AND email_list_ids IS DISTINCT FROM lists_before
-          )
-          OR (
-            versions_with_lists = 0 AND gw_place = 1
-          )
-      ) AS v
-      LEFT JOIN (
-        SELECT
-          source_relation,
-          _fivetran_user_id,
-          '[' || CASE WHEN COUNT(CAST(CAST(list_id AS BIGINT) AS VARCHAR)) > 0 THEN LISTAGG(CAST(CAST(list_id AS BIGINT) AS VARCHAR), ',') WITHIN GROUP (ORDER BY CAST(list_id AS BIGINT) NULLS FIRST) END || ']' AS email_list_ids
-        FROM "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__LIST_USER"
-        GROUP BY
-          source_relation,
-          _fivetran_user_id
-      ) AS t
-        ON t._fivetran_user_id = v._fivetran_user_id
-        AND t.source_relation = v.source_relation
-    ) AS r, LATERAL FLATTEN(INPUT => SPLIT(TRANSLATE(COALESCE(r."GW_LISTS", ''), '[]" \t\n\r', ''), ',')) AS gw_items
-  ) AS a
+          NOT v.email_list_ids IS NULL OR v.is_current
+      ) AS r, LATERAL FLATTEN(INPUT => SPLIT(TRANSLATE(COALESCE(r."GW_LISTS", ''), '[]" \t\n\r', ''), ',')) AS gw_items
+    ) AS a
+  ) AS gw_numbered
+  WHERE
+    gw_repeat <= 1
 ) AS i
 LEFT JOIN "GROUNDWORK"."ANALYTICS"."STG_ITERABLE__LIST" AS l
   ON CAST(l.list_id AS BIGINT) = i.gw_list_id
-  AND l.source_relation = i.source_relation
-WHERE
-  i.gw_repeat <= 1;
+  AND l.source_relation = i.source_relation;

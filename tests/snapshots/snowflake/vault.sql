@@ -15,32 +15,39 @@ LIMIT 0;
 
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."HUB_CUSTOMER__GW_W_CENSUS_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > 0 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    MOD(HASH(m.micros, m.row_count, m.checksum), 2147483648) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATE_PART(EPOCH_MICROSECOND, MIN(r.moment)) AS oldest,
+    DATE_PART(EPOCH_MICROSECOND, MAX(r.moment)) AS newest
   FROM (
     SELECT
-      DATE_PART(EPOCH_MICROSECOND, "LDTS") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(MOD(HASH("CUSTOMER_ID"), 2147483648)) AS BIGINT) AS checksum
+      DATE_PART(EPOCH_MICROSECOND, "LDTS") - (
+        DATE_PART(EPOCH_MICROSECOND, "LDTS") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "LDTS" > DATEADD(NANOSECOND, 999, TO_TIMESTAMP_TZ(CAST(0 AS BIGINT), 6))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "LDTS" AS moment,
+      MOD(HASH("CUSTOMER_ID", "LDTS"), 2147483648) AS checksum
     FROM "GROUNDWORK"."ANALYTICS"."STG_CUSTOMER"
-    GROUP BY
-      "LDTS"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives undated_1
 SELECT
@@ -61,6 +68,7 @@ WHERE
 LIMIT 6;
 
 -- the model's SELECT
+SELECT * FROM (
 SELECT
   "HK_CUSTOMER",
   "CUSTOMER_ID",
@@ -86,7 +94,8 @@ FROM (
   ) AS ranked
   WHERE
     gw_rank = 1
-) AS gw_rows;
+) AS gw_rows
+) AS gw_ordered ORDER BY "LDTS", "HK_CUSTOMER";
 
 -- gives witness_0, rows_0, checksum_0
 SELECT
@@ -185,32 +194,39 @@ CROSS JOIN (
 
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_CENSUS_1" AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    MOD(HASH(m.micros, m.row_count, m.checksum), 2147483648) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    DATE_PART(EPOCH_MICROSECOND, MIN(r.moment)) AS oldest,
+    DATE_PART(EPOCH_MICROSECOND, MAX(r.moment)) AS newest
   FROM (
     SELECT
-      DATE_PART(EPOCH_MICROSECOND, "LDTS") AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(MOD(HASH("CUSTOMER_ID"), 2147483648)) AS BIGINT) AS checksum
+      DATE_PART(EPOCH_MICROSECOND, "LDTS") - (
+        DATE_PART(EPOCH_MICROSECOND, "LDTS") % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN "LDTS" > DATEADD(NANOSECOND, 999, TO_TIMESTAMP_TZ(CAST(:mark_1 AS BIGINT), 6))
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      "LDTS" AS moment,
+      MOD(HASH("CUSTOMER_ID", "LDTS"), 2147483648) AS checksum
     FROM "GROUNDWORK"."ANALYTICS"."STG_CUSTOMER"
-    GROUP BY
-      "LDTS"
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -292,6 +308,8 @@ FROM (
   WHERE
     LENGTH("HK_CUSTOMER") <> 32
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -376,6 +394,8 @@ SELECT 7 AS recipe, COALESCE(MD5(('"' || CAST("CUSTOMER_ID" AS VARCHAR) || '"'))
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -419,6 +439,8 @@ FROM (
   HAVING
     COUNT(*) > 0 AND COUNT(h."HK_CUSTOMER") = 0
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -441,6 +463,8 @@ FROM (
   WHERE
     LENGTH("HD_CUSTOMER") <> 32
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting; must find nothing
@@ -517,6 +541,8 @@ SELECT 11 AS recipe, COALESCE(MD5(REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(R
       FROM gw_sample
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -537,7 +563,11 @@ WHERE
           AND s."LDTS" <= DATEADD(NANOSECOND, 999, TO_TIMESTAMP_TZ(CAST(:high_1 AS BIGINT), 6))
           AND (
             :late_1 > 3000
-            OR DATE_PART(EPOCH_MICROSECOND, s."LDTS") - DATE_PART(EPOCH_MICROSECOND, s."LDTS") % 3600000000 IN (:stretches_1)
+            OR (
+              DATE_PART(EPOCH_MICROSECOND, s."LDTS") - (
+                DATE_PART(EPOCH_MICROSECOND, s."LDTS") % 3600000000 + 3600000000
+              ) % 3600000000
+            ) IN (:stretches_1)
           )
         )
       )
@@ -561,6 +591,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -578,6 +610,31 @@ WHERE
       (a."HK_CUSTOMER" = t."HK_CUSTOMER")
   );
 
+-- when adopting, changed_1
+CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_NEAR" AS
+/* from the last stored row before a key's first arrival, so that a long history is not sorted */
+SELECT
+  t.*
+FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_KNOWN" AS t
+JOIN (
+  SELECT
+    t."HK_CUSTOMER",
+    COALESCE(MAX(CASE WHEN t."LDTS" < a."LDTS" THEN t."LDTS" END), MIN(t."LDTS")) AS "LDTS"
+  FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_KNOWN" AS t
+  JOIN (
+    SELECT
+      "HK_CUSTOMER",
+      MIN("LDTS") AS "LDTS"
+    FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_ARRIVALS"
+    GROUP BY
+      "HK_CUSTOMER"
+  ) AS a
+    ON (a."HK_CUSTOMER" = t."HK_CUSTOMER")
+  GROUP BY
+    t."HK_CUSTOMER"
+) AS a
+  ON (a."HK_CUSTOMER" = t."HK_CUSTOMER") AND t."LDTS" >= a."LDTS";
+
 -- when adopting, changed_1; gives clashes
 SELECT
   COUNT(*)
@@ -585,7 +642,7 @@ FROM (
   SELECT
     a."HK_CUSTOMER", a."LDTS"
   FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_ARRIVALS" AS a
-  JOIN "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_KNOWN" AS t
+  JOIN "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_NEAR" AS t
     ON (a."HK_CUSTOMER" = t."HK_CUSTOMER") AND (a."LDTS" = t."LDTS")
   WHERE
     NOT (
@@ -611,6 +668,8 @@ FROM (
       AND (a."NAME" IS DISTINCT FROM t."NAME" AND t."NAME" IS NOT NULL OR a."VIP" IS DISTINCT FROM t."VIP" AND t."VIP" IS NOT NULL)
     )
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -631,7 +690,7 @@ FROM (
       NOT EXISTS(
         SELECT
           1
-        FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_KNOWN" AS t
+        FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_NEAR" AS t
         WHERE
           (a."HK_CUSTOMER" = t."HK_CUSTOMER") AND (a."LDTS" = t."LDTS")
       )
@@ -639,7 +698,7 @@ FROM (
     SELECT
       t."HK_CUSTOMER", t."HD_CUSTOMER", NULL AS "RSRC", t."LDTS", NULL AS "NAME", NULL AS "VIP",
       0 AS gw_new
-    FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_KNOWN" AS t
+    FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_NEAR" AS t
   ) AS r
 ) AS r
 WHERE
@@ -709,6 +768,8 @@ FROM (
   HAVING
     COUNT(*) > 1
 ) AS gw_found
+ORDER BY
+  1 NULLS FIRST
 LIMIT 6;
 
 -- when adopting, changed_1
@@ -749,7 +810,19 @@ FROM (
         NOT EXISTS(
           SELECT
             1
-          FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_KNOWN" AS t
+          FROM (
+            SELECT
+              *
+            FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_NEAR" AS t
+            WHERE
+              EXISTS(
+                SELECT
+                  1
+                FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_LATE" AS l
+                WHERE
+                  (l."HK_CUSTOMER" = t."HK_CUSTOMER")
+              )
+          ) AS t
           WHERE
             (a."HK_CUSTOMER" = t."HK_CUSTOMER") AND (a."LDTS" = t."LDTS")
         )
@@ -757,7 +830,19 @@ FROM (
       SELECT
         t."HK_CUSTOMER", t."HD_CUSTOMER", NULL AS "RSRC", t."LDTS", NULL AS "NAME", NULL AS "VIP",
         0 AS gw_new
-      FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_KNOWN" AS t
+      FROM (
+        SELECT
+          *
+        FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_NEAR" AS t
+        WHERE
+          EXISTS(
+            SELECT
+              1
+            FROM "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_LATE" AS l
+            WHERE
+              (l."HK_CUSTOMER" = t."HK_CUSTOMER")
+          )
+      ) AS t
     ) AS r
   ) AS r
   WHERE
@@ -820,6 +905,8 @@ DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_CENSUS_1";
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_ARRIVALS";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_KNOWN";
+
+DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_NEAR";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."SAT_CUSTOMER__GW_W_CHANGES";
 

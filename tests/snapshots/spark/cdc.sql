@@ -13,13 +13,6 @@ SELECT
     WHEN CAST(raise_error(('The key field \'id\' is missing or NULL in the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || '. Give \'pk_fields\' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.')) AS BOOLEAN)
     THEN CAST(CASE WHEN NOT t.`kf_id_a56145` IS NULL THEN COALESCE(TRY_CAST(t.`kf_id_a56145` AS BIGINT), CAST(raise_error(('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t.`kf_id_a56145`, 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS STRING), '?') || '. Correct the type in the model, or the event in the landing table.')) AS BIGINT)) END AS BIGINT)
   END AS `kf_id_a56145`,
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(raise_error(('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || ' is none that Debezium sends. Remove it from the landing table.')) AS STRING)
-  END AS op,
   t.`mark`,
   t.`ends_by_tombstone`,
   t.`source_time`,
@@ -29,6 +22,15 @@ SELECT
   t.`kafka_offset`,
   t.`row_id`,
   t.`loaded_at`,
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(raise_error(('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || ' is none that Debezium sends. Remove it from the landing table.')) AS STRING)
+  END AS op,
   t.`f_name_82a353`,
   t.`f_balance_5751e0`
 FROM (
@@ -49,18 +51,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(text_2, create_ms, text_3) AS BIGINT) * 1000,
       CAST(CAST(CAST(loaded_at AS TIMESTAMP_NTZ) - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT)
     ) AS source_time,
     CASE
@@ -93,7 +95,7 @@ FROM (
         ) AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS BIGINT) AS sent_time,
     CASE WHEN NOT offset_text IS NULL THEN COALESCE(CAST(partition_text AS INT), 0) END AS kafka_partition,
     CAST(offset_text AS BIGINT) AS kafka_offset,
     row_id,
@@ -143,10 +145,10 @@ FROM (
         SELECT
           r.*,
           `body_1_0`.`op` AS `op`,
-          `body_1_0`.`ts_ms` AS `handled_ms`,
-          `body_2_0`.`ts_us` AS `source_us`,
-          `body_2_0`.`ts_ms` AS `source_ms`,
-          `body_2_0`.`snapshot` AS `snapshot_mark`,
+          `body_2_0`.`ts_us` AS `text_1`,
+          `body_2_0`.`ts_ms` AS `text_2`,
+          `body_1_0`.`ts_ms` AS `text_3`,
+          `body_2_0`.`snapshot` AS `text_4`,
           `body_2_0`.`lsn` AS `text_5`,
           `body_2_1`.`id` AS `text_6`,
           `body_2_2`.`id` AS `text_7`,
@@ -161,7 +163,7 @@ FROM (
           FROM (
             SELECT
               r.*,
-              from_json(body, '`op` STRING, `ts_ms` STRING, `source` STRING, `after` STRING, `before` STRING') AS `body_1_0`
+              from_json(body, '`op` STRING, `source` STRING, `ts_ms` STRING, `after` STRING, `before` STRING') AS `body_1_0`
             FROM (
               SELECT
                 row_id,
@@ -201,7 +203,11 @@ FROM (
                   END AS is_empty
                 FROM (
                   SELECT
-                    b.*,
+                    row_id,
+                    loaded_at,
+                    metadata,
+                    document,
+                    is_bare,
                     CASE
                       WHEN is_bare
                       THEN NULL
@@ -214,7 +220,10 @@ FROM (
                     END AS content
                   FROM (
                     SELECT
-                      l.*,
+                      row_id,
+                      loaded_at,
+                      metadata,
+                      document AS document,
                       COALESCE(
                         CASE WHEN startswith(document, '{"before":') THEN TRUE WHEN startswith(document, '{"schema":{') THEN FALSE ELSE (NOT get_json_object(document, '$.op') IS NULL AND NOT get_json_object(document, '$.source.ts_ms') IS NULL) END,
                         FALSE
@@ -333,32 +342,39 @@ DROP TABLE IF EXISTS `analytics`.`customers__gw_w_census_1`;
 
 CREATE TABLE `analytics`.`customers__gw_w_census_1` USING delta AS
 SELECT
-  stretch,
+  COALESCE(hours.oldest - (
+    hours.oldest % 3600000000 + 3600000000
+  ) % 3600000000, -1) AS stretch,
   is_new,
-  CAST(SUM(row_count) AS BIGINT) AS row_count,
-  CAST(SUM(checksum) AS BIGINT) AS checksum,
-  MIN(micros) AS oldest,
-  MAX(micros) AS newest
+  row_count,
+  checksum,
+  oldest,
+  newest
 FROM (
   SELECT
-    COALESCE(m.micros - m.micros % 3600000000, -1) AS stretch,
-    CASE WHEN m.micros > :mark_1 THEN 1 ELSE 0 END AS is_new,
-    m.micros,
-    m.row_count,
-    hash(xxhash64(isnull(m.micros), m.micros, isnull(m.row_count), m.row_count, isnull(m.checksum), m.checksum)) AS checksum
+    is_new,
+    COUNT(*) AS row_count,
+    CAST(SUM(checksum) AS BIGINT) AS checksum,
+    CAST(CAST(MIN(r.moment) - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS oldest,
+    CAST(CAST(MAX(r.moment) - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS newest
   FROM (
     SELECT
-      CAST(CAST(`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) AS micros,
-      COUNT(*) AS row_count,
-      CAST(SUM(hash(xxhash64(isnull(`rolling_row_id`), `rolling_row_id`))) AS BIGINT) AS checksum
+      CAST(CAST(`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - (
+        CAST(CAST(`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 + 3600000000
+      ) % 3600000000 AS in_hour,
+      CASE
+        WHEN `snowpipe_loaded_at` > (TIMESTAMP_NTZ '1970-01-01 00:00:00' + CAST(:mark_1 AS BIGINT) * INTERVAL '0.000001' SECOND)
+        THEN 1
+        ELSE 0
+      END AS is_new,
+      `snowpipe_loaded_at` AS moment,
+      hash(xxhash64(isnull(`rolling_row_id`), `rolling_row_id`, isnull(`snowpipe_loaded_at`), `snowpipe_loaded_at`)) AS checksum
     FROM `raw`.`events`
-    GROUP BY
-      `snowpipe_loaded_at`
-  ) AS m
-) AS moments
-GROUP BY
-  stretch,
-  is_new;
+  ) AS r
+  GROUP BY
+    in_hour,
+    is_new
+) AS hours;
 
 -- gives changed_1, undated_1, late_1, low_1, high_1, stretches_1
 WITH counted AS (
@@ -440,13 +456,6 @@ SELECT
     WHEN CAST(raise_error(('The key field \'id\' is missing or NULL in the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || '. Give \'pk_fields\' as the events spell them, letter case included. Remove a record that is no change of a row, such as a heartbeat or JSON that was stored as a string.')) AS BOOLEAN)
     THEN CAST(CASE WHEN NOT t.`kf_id_a56145` IS NULL THEN COALESCE(TRY_CAST(t.`kf_id_a56145` AS BIGINT), CAST(raise_error(('Cannot decode the field \'id\' as bigint: it holds ' || COALESCE('\'' || LEFT(t.`kf_id_a56145`, 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(t.row_id AS STRING), '?') || '. Correct the type in the model, or the event in the landing table.')) AS BIGINT)) END AS BIGINT)
   END AS `kf_id_a56145`,
-  CASE
-    WHEN op IN ('c', 'u', 'd', 'r')
-    THEN op
-    WHEN op IN ('t', 'x', 'm')
-    THEN op
-    ELSE CAST(raise_error(('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || ' is none that Debezium sends. Remove it from the landing table.')) AS STRING)
-  END AS op,
   t.`mark`,
   t.`ends_by_tombstone`,
   t.`source_time`,
@@ -456,6 +465,15 @@ SELECT
   t.`kafka_offset`,
   t.`row_id`,
   t.`loaded_at`,
+  CASE
+    WHEN op = 'u'
+    THEN op
+    WHEN op IN ('c', 'd', 'r')
+    THEN op
+    WHEN op IN ('t', 'x', 'm')
+    THEN op
+    ELSE CAST(raise_error(('The \'op\' of the event of \'events\' with rolling_row_id ' || CAST(t.row_id AS STRING) || ' is none that Debezium sends. Remove it from the landing table.')) AS STRING)
+  END AS op,
   t.`f_name_82a353`,
   t.`f_balance_5751e0`
 FROM (
@@ -476,18 +494,18 @@ FROM (
     CASE
       WHEN op <> 'r'
       THEN 0
-      WHEN snapshot_mark IN ('first', 'first_in_data_collection')
-      THEN 2
-      WHEN snapshot_mark IN ('last', 'last_in_data_collection')
-      THEN 3
-      WHEN snapshot_mark = 'true'
+      WHEN text_4 = 'true'
       THEN 1
+      WHEN text_4 IN ('first', 'first_in_data_collection')
+      THEN 2
+      WHEN text_4 IN ('last', 'last_in_data_collection')
+      THEN 3
       ELSE 0
     END AS mark,
     ends_by_tombstone,
     COALESCE(
-      CAST(source_us AS BIGINT),
-      CAST(COALESCE(source_ms, create_ms, handled_ms) AS BIGINT) * 1000,
+      CAST(text_1 AS BIGINT),
+      CAST(COALESCE(text_2, create_ms, text_3) AS BIGINT) * 1000,
       CAST(CAST(CAST(loaded_at AS TIMESTAMP_NTZ) - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT)
     ) AS source_time,
     CASE
@@ -520,7 +538,7 @@ FROM (
         ) AS BIGINT)
       END
     END AS log_position,
-    CAST(COALESCE(create_ms, handled_ms) AS BIGINT) AS sent_time,
+    CAST(COALESCE(create_ms, text_3) AS BIGINT) AS sent_time,
     CASE WHEN NOT offset_text IS NULL THEN COALESCE(CAST(partition_text AS INT), 0) END AS kafka_partition,
     CAST(offset_text AS BIGINT) AS kafka_offset,
     row_id,
@@ -570,10 +588,10 @@ FROM (
         SELECT
           r.*,
           `body_1_0`.`op` AS `op`,
-          `body_1_0`.`ts_ms` AS `handled_ms`,
-          `body_2_0`.`ts_us` AS `source_us`,
-          `body_2_0`.`ts_ms` AS `source_ms`,
-          `body_2_0`.`snapshot` AS `snapshot_mark`,
+          `body_2_0`.`ts_us` AS `text_1`,
+          `body_2_0`.`ts_ms` AS `text_2`,
+          `body_1_0`.`ts_ms` AS `text_3`,
+          `body_2_0`.`snapshot` AS `text_4`,
           `body_2_0`.`lsn` AS `text_5`,
           `body_2_1`.`id` AS `text_6`,
           `body_2_2`.`id` AS `text_7`,
@@ -588,7 +606,7 @@ FROM (
           FROM (
             SELECT
               r.*,
-              from_json(body, '`op` STRING, `ts_ms` STRING, `source` STRING, `after` STRING, `before` STRING') AS `body_1_0`
+              from_json(body, '`op` STRING, `source` STRING, `ts_ms` STRING, `after` STRING, `before` STRING') AS `body_1_0`
             FROM (
               SELECT
                 row_id,
@@ -628,7 +646,11 @@ FROM (
                   END AS is_empty
                 FROM (
                   SELECT
-                    b.*,
+                    row_id,
+                    loaded_at,
+                    metadata,
+                    document,
+                    is_bare,
                     CASE
                       WHEN is_bare
                       THEN NULL
@@ -641,7 +663,10 @@ FROM (
                     END AS content
                   FROM (
                     SELECT
-                      l.*,
+                      row_id,
+                      loaded_at,
+                      metadata,
+                      document AS document,
                       COALESCE(
                         CASE WHEN startswith(document, '{"before":') THEN TRUE WHEN startswith(document, '{"schema":{') THEN FALSE ELSE (NOT get_json_object(document, '$.op') IS NULL AND NOT get_json_object(document, '$.source.ts_ms') IS NULL) END,
                         FALSE
@@ -667,7 +692,11 @@ FROM (
                                   AND l.`snowpipe_loaded_at` <= (TIMESTAMP_NTZ '1970-01-01 00:00:00' + CAST(:high_1 AS BIGINT) * INTERVAL '0.000001' SECOND)
                                   AND (
                                     :late_1 > 3000
-                                    OR CAST(CAST(l.`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - CAST(CAST(l.`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 IN (:stretches_1)
+                                    OR (
+                                      CAST(CAST(l.`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - (
+                                        CAST(CAST(l.`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 + 3600000000
+                                      ) % 3600000000
+                                    ) IN (:stretches_1)
                                   )
                                 )
                               )
@@ -700,7 +729,11 @@ FROM (
                                       AND j.`snowpipe_loaded_at` <= (TIMESTAMP_NTZ '1970-01-01 00:00:00' + CAST(:high_1 AS BIGINT) * INTERVAL '0.000001' SECOND)
                                       AND (
                                         :late_1 > 3000
-                                        OR CAST(CAST(j.`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - CAST(CAST(j.`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 IN (:stretches_1)
+                                        OR (
+                                          CAST(CAST(j.`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) - (
+                                            CAST(CAST(j.`snowpipe_loaded_at` - TIMESTAMP_NTZ '1970-01-01 00:00:00' AS DECIMAL(18, 6)) * 1000000 AS BIGINT) % 3600000000 + 3600000000
+                                          ) % 3600000000
+                                        ) IN (:stretches_1)
                                       )
                                     )
                                   )
@@ -731,7 +764,6 @@ WHEN MATCHED THEN DELETE;
 -- when adopting, changed_1
 INSERT INTO `analytics`.`customers__gw_journal_v1` (
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -741,12 +773,12 @@ INSERT INTO `analytics`.`customers__gw_journal_v1` (
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 )
 SELECT
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -756,6 +788,7 @@ SELECT
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 FROM `analytics`.`customers__gw_w_arrivals` AS r;
@@ -839,7 +872,6 @@ WITH dated AS (
 )
 INSERT INTO `analytics`.`customers__gw_journal_v1` (
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -849,12 +881,12 @@ INSERT INTO `analytics`.`customers__gw_journal_v1` (
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 )
 SELECT
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -864,6 +896,7 @@ SELECT
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 FROM (
@@ -906,10 +939,10 @@ FROM (
   ) AS r
 ) AS r;
 
--- when adopting, changed_1
+-- when adopting
 DROP TABLE IF EXISTS `analytics`.`customers__gw_w_sample`;
 
--- when adopting, changed_1
+-- when adopting
 CREATE TABLE `analytics`.`customers__gw_w_sample` USING delta AS
 SELECT
   row_text,
@@ -956,7 +989,11 @@ FROM (
         END AS is_empty
       FROM (
         SELECT
-          b.*,
+          row_id,
+          loaded_at,
+          metadata,
+          document,
+          is_bare,
           CASE
             WHEN is_bare
             THEN NULL
@@ -969,7 +1006,10 @@ FROM (
           END AS content
         FROM (
           SELECT
-            l.*,
+            row_id,
+            loaded_at,
+            metadata,
+            document AS document,
             COALESCE(
               CASE WHEN startswith(document, '{"before":') THEN TRUE WHEN startswith(document, '{"schema":{') THEN FALSE ELSE (NOT get_json_object(document, '$.op') IS NULL AND NOT get_json_object(document, '$.source.ts_ms') IS NULL) END,
               FALSE
@@ -982,7 +1022,7 @@ FROM (
               l.`record_metadata` AS metadata
             FROM `raw`.`events` AS l
             WHERE
-              :adopting > 0
+              TRUE
           ) AS l
         ) AS b
       ) AS u
@@ -1075,6 +1115,8 @@ FROM (
       ) AS seen
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1; gives recut
@@ -1093,7 +1135,7 @@ SELECT
     OR EXISTS(
       SELECT
         1
-      FROM `analytics`.`customers__gw_w_arrivals` AS a
+      FROM `analytics`.`customers__gw_w_arrivals` AS j
       CROSS JOIN (
         SELECT
           MAX(source_time) AS source_time
@@ -1102,31 +1144,31 @@ SELECT
           kind = 'initial'
       ) AS i
       WHERE
-        a.op = 't'
-        OR a.mark > 0
-        OR a.ends_by_tombstone
-        OR (
-          a.op = 'c'
-          AND COALESCE(a.`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
+        (
+          j.mark > 0
+          OR j.op = 't'
+          OR j.ends_by_tombstone
+          OR (
+            j.op = 'c'
+            AND COALESCE(j.`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
+          )
         )
-        OR a.source_time < i.source_time
+        OR j.source_time < i.source_time
     )
     THEN 1
     ELSE 0
   END;
 
--- when adopting, changed_1
+-- when recut
 DROP TABLE IF EXISTS `analytics`.`customers__gw_w_signs`;
 
--- when adopting, changed_1
+-- when recut
 CREATE TABLE `analytics`.`customers__gw_w_signs` USING delta AS
 SELECT
   CASE WHEN op = 't' THEN 'truncate' WHEN mark > 0 THEN 'snapshot' END AS kind,
   CASE WHEN op = 't' OR mark > 0 THEN log_position END AS log_position,
   CASE WHEN op = 't' THEN source_time END AS truncated_at,
   MIN(source_time) AS source_time,
-  MIN(CASE WHEN op IN ('c', 'u', 'r') THEN source_time END) AS first_row_time,
-  MAX(CASE WHEN op IN ('c', 'u', 'd') THEN source_time END) AS last_change_time,
   MIN(sent_time) AS sent_time,
   MAX(sent_time) AS last_sent_time,
   MIN(kafka_partition) AS kafka_partition,
@@ -1146,34 +1188,54 @@ SELECT
   ) AS has_moves
 FROM `analytics`.`customers__gw_journal_v1` AS j
 WHERE
-  CAST(:recut AS BIGINT) > 0
+  j.mark > 0
+  OR j.op = 't'
+  OR j.ends_by_tombstone
+  OR (
+    j.op = 'c'
+    AND COALESCE(j.`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
+  )
 GROUP BY
   1,
   2,
   3;
 
--- when adopting, changed_1; gives repeated
+-- when recut
+DROP TABLE IF EXISTS `analytics`.`customers__gw_w_repeated`;
+
+-- when recut
+CREATE TABLE `analytics`.`customers__gw_w_repeated` USING delta AS
+SELECT
+  s.*
+FROM `analytics`.`customers__gw_w_signs` AS s
+WHERE
+  TRUE
+  AND s.kind = 'snapshot'
+  AND NOT s.row_id IS NULL
+  AND s.source_time > (
+    SELECT
+      MIN(source_time)
+    FROM `analytics`.`customers__gw_journal_v1`
+    WHERE
+      source_time < (
+        SELECT
+          MAX(source_time)
+        FROM `analytics`.`customers__gw_w_signs`
+        WHERE
+          kind = 'snapshot'
+      )
+      AND op IN ('c', 'u', 'r')
+  );
+
+-- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM (
-  SELECT
-    s.*
-  FROM `analytics`.`customers__gw_w_signs` AS s
-  WHERE
-    TRUE
-    AND s.kind = 'snapshot'
-    AND NOT s.row_id IS NULL
-    AND s.source_time > (
-      SELECT
-        MIN(first_row_time)
-      FROM `analytics`.`customers__gw_w_signs`
-    )
-) AS counted;
+FROM `analytics`.`customers__gw_w_repeated` AS counted;
 
--- when adopting, changed_1
+-- when recut
 DROP TABLE IF EXISTS `analytics`.`customers__gw_w_found_cuts`;
 
--- when adopting, changed_1
+-- when recut
 CREATE TABLE `analytics`.`customers__gw_w_found_cuts` USING delta AS
 SELECT
   CAST(CASE
@@ -1197,20 +1259,7 @@ LEFT JOIN (
   WITH snapshots AS (
     SELECT
       *
-    FROM (
-      SELECT
-        s.*
-      FROM `analytics`.`customers__gw_w_signs` AS s
-      WHERE
-        TRUE
-        AND s.kind = 'snapshot'
-        AND NOT s.row_id IS NULL
-        AND s.source_time > (
-          SELECT
-            MIN(first_row_time)
-          FROM `analytics`.`customers__gw_w_signs`
-        )
-    ) AS r
+    FROM `analytics`.`customers__gw_w_repeated` AS r
     WHERE
       CAST(:repeated AS BIGINT) > 0
   ), records AS (
@@ -1330,8 +1379,10 @@ LEFT JOIN (
       ON s.log_position = p.log_position
     CROSS JOIN (
       SELECT
-        MAX(last_change_time) AS last_change_time
-      FROM `analytics`.`customers__gw_w_signs`
+        MAX(source_time) AS last_change_time
+      FROM `analytics`.`customers__gw_journal_v1`
+      WHERE
+        CAST(:repeated AS BIGINT) > 0 AND op IN ('c', 'u', 'd')
     ) AS m
     GROUP BY
       p.log_position
@@ -1379,7 +1430,7 @@ FROM `analytics`.`customers__gw_w_signs`
 WHERE
   has_bare_tombstones = 1;
 
--- when adopting, changed_1; gives cuts_changed
+-- when recut; gives cuts_changed
 SELECT
   COUNT(*) + CASE WHEN :adopting > 0 THEN 1 ELSE 0 END
 FROM (
@@ -1401,7 +1452,7 @@ FROM (
     FROM `analytics`.`customers__gw_w_found_cuts`
   ) AS sides
   WHERE
-    CAST(:recut AS BIGINT) > 0 AND kind IN ('truncate', 'snapshot', 'tombstones')
+    kind IN ('truncate', 'snapshot', 'tombstones')
   GROUP BY
     kind,
     source_time,
@@ -1428,7 +1479,7 @@ FROM `analytics`.`customers__gw_cuts_v1`
 WHERE
   kind IN ('tombstones');
 
--- when adopting, changed_1; must find nothing
+-- when tombstones; must find nothing
 SELECT
   *
 FROM (
@@ -1436,10 +1487,12 @@ FROM (
     row_id
   FROM `analytics`.`customers__gw_journal_v1` AS j
   WHERE
-    CAST(:tombstones AS BIGINT) > 0 AND op = 'x' AND (
+    op = 'x' AND (
       j.`kf_id_a56145` IS NULL
     )
 ) AS gw_found
+ORDER BY
+  1
 LIMIT 6;
 
 -- when adopting, changed_1; gives moves
@@ -1494,7 +1547,6 @@ WITH moved AS (
 )
 SELECT
   j.`kf_id_a56145`,
-  j.`op`,
   j.`mark`,
   j.`ends_by_tombstone`,
   j.`source_time`,
@@ -1504,17 +1556,17 @@ SELECT
   j.`kafka_offset`,
   j.`row_id`,
   j.`loaded_at`,
+  j.`op`,
   j.`f_name_82a353`,
   j.`f_balance_5751e0`
 FROM `analytics`.`customers__gw_journal_v1` AS j
 JOIN touched AS t
   ON j.`kf_id_a56145` = t.`kf_id_a56145`
 WHERE
-  CAST(:cuts_changed AS BIGINT) = 0
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) = 0
 UNION ALL
 SELECT
   `kf_id_a56145`,
-  `op`,
   `mark`,
   `ends_by_tombstone`,
   `source_time`,
@@ -1524,11 +1576,12 @@ SELECT
   `kafka_offset`,
   `row_id`,
   `loaded_at`,
+  `op`,
   `f_name_82a353`,
   `f_balance_5751e0`
 FROM `analytics`.`customers__gw_journal_v1`
 WHERE
-  CAST(:cuts_changed AS BIGINT) > 0;
+  COALESCE(CAST(:cuts_changed AS BIGINT), 0) > 0;
 
 -- when adopting, changed_1
 DROP TABLE IF EXISTS `analytics`.`customers__gw_w_retired`;
@@ -1949,7 +2002,7 @@ SELECT
   CASE
     WHEN LEFT(s.`f_balance_5751e0`, 21) = '__groundwork_stored__'
     THEN CAST(SUBSTRING(s.`f_balance_5751e0`, 21 + 1) AS DECIMAL(12, 2))
-    ELSE CASE WHEN (s.`f_balance_5751e0` RLIKE '\\A(?:[A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=))\\z') THEN CAST(CAST(transform(array(hex(try_to_binary(s.`f_balance_5751e0`, 'base64'))), gw_h -> CASE WHEN length(gw_h) BETWEEN 2 AND 32 THEN IF(gw_h < '8', '', '-') || CAST(transform(array(lpad(IF(gw_h < '8', gw_h, translate(gw_h, '0123456789ABCDEF', 'FEDCBA9876543210')), 32, '0')), gw_p -> try_add(try_multiply(CAST(conv(left(gw_p, 16), 16, 10) AS DECIMAL(20, 0)), 18446744073709551616BD), CAST(conv(right(gw_p, 16), 16, 10) AS DECIMAL(20, 0)) + IF(gw_h < '8', 0, 1)))[0] AS STRING) END)[0] AS BIGINT) * 0.01 AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END IS NULL THEN COALESCE(transform(transform(array(CASE WHEN LEFT(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END, 1) = '{' THEN transform(array(hex(try_to_binary(get_json_object(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END, '$.value'), 'base64'))), gw_h -> CASE WHEN length(gw_h) BETWEEN 2 AND 32 THEN IF(gw_h < '8', '', '-') || CAST(transform(array(lpad(IF(gw_h < '8', gw_h, translate(gw_h, '0123456789ABCDEF', 'FEDCBA9876543210')), 32, '0')), gw_p -> try_add(try_multiply(CAST(conv(left(gw_p, 16), 16, 10) AS DECIMAL(20, 0)), 18446744073709551616BD), CAST(conv(right(gw_p, 16), 16, 10) AS DECIMAL(20, 0)) + IF(gw_h < '8', 0, 1)))[0] AS STRING) END)[0] || 'e' || CAST(-CAST(get_json_object(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END, '$.scale') AS INT) AS STRING) WHEN CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN '' ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 2) END = 'n' OR CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END = 'NAN' THEN CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END WHEN CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN '' ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 2) END <> '' THEN transform(array(hex(try_to_binary(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END, 'base64'))), gw_h -> CASE WHEN length(gw_h) BETWEEN 2 AND 32 THEN IF(gw_h < '8', '', '-') || CAST(transform(array(lpad(IF(gw_h < '8', gw_h, translate(gw_h, '0123456789ABCDEF', 'FEDCBA9876543210')), 32, '0')), gw_p -> try_add(try_multiply(CAST(conv(left(gw_p, 16), 16, 10) AS DECIMAL(20, 0)), 18446744073709551616BD), CAST(conv(right(gw_p, 16), 16, 10) AS DECIMAL(20, 0)) + IF(gw_h < '8', 0, 1)))[0] AS STRING) END)[0] || 'e' || CAST(-CAST(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN '' ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 2) END AS INT) AS STRING) ELSE CASE WHEN LOCATE('.', CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END) > 0 OR LOCATE('-', CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END) > 0 OR LENGTH(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END) % 4 <> 0 THEN CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END ELSE transform(array(hex(try_to_binary(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END, 'base64'))), gw_h -> CASE WHEN length(gw_h) BETWEEN 2 AND 32 THEN IF(gw_h < '8', '', '-') || CAST(transform(array(lpad(IF(gw_h < '8', gw_h, translate(gw_h, '0123456789ABCDEF', 'FEDCBA9876543210')), 32, '0')), gw_p -> try_add(try_multiply(CAST(conv(left(gw_p, 16), 16, 10) AS DECIMAL(20, 0)), 18446744073709551616BD), CAST(conv(right(gw_p, 16), 16, 10) AS DECIMAL(20, 0)) + IF(gw_h < '8', 0, 1)))[0] AS STRING) END)[0] || 'e' || CAST(-CAST(2 AS INT) AS STRING) END END), gw_t -> named_struct('sign', regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 1), 'digits', NULLIF(regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 2) || regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 3), ''), 'scale', length(regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 3)) - COALESCE(TRY_CAST(regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 4) AS INT), 0))), gw_n -> CASE WHEN replace(right(gw_n.digits, greatest(gw_n.scale - 2, 0)), '0', '') = '' THEN TRY_CAST(gw_n.sign || CASE WHEN gw_n.scale <= 0 THEN gw_n.digits || repeat('0', -gw_n.scale) WHEN length(gw_n.digits) > gw_n.scale THEN left(gw_n.digits, length(gw_n.digits) - gw_n.scale) || '.' || right(gw_n.digits, gw_n.scale) ELSE '0.' || lpad(gw_n.digits, gw_n.scale, '0') END AS DECIMAL(12, 2)) END)[0], CAST(raise_error(('Cannot decode the field \'balance\' as numeric(12,2): it holds ' || COALESCE('\'' || LEFT(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END, 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(s.written_by AS STRING), '?') || '. Correct the type in the model, or the event in the landing table.')) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END
+    ELSE CASE WHEN (s.`f_balance_5751e0` RLIKE '\\A(?:[A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)(@2)?)\\z') THEN CAST(CAST(transform(array(hex(try_to_binary(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END, 'base64'))), gw_h -> CASE WHEN length(gw_h) BETWEEN 2 AND 32 THEN IF(gw_h < '8', '', '-') || CAST(transform(array(lpad(IF(gw_h < '8', gw_h, translate(gw_h, '0123456789ABCDEF', 'FEDCBA9876543210')), 32, '0')), gw_p -> try_add(try_multiply(CAST(conv(left(gw_p, 16), 16, 10) AS DECIMAL(20, 0)), 18446744073709551616BD), CAST(conv(right(gw_p, 16), 16, 10) AS DECIMAL(20, 0)) + IF(gw_h < '8', 0, 1)))[0] AS STRING) END)[0] AS BIGINT) * 0.01 AS DECIMAL(12, 2)) ELSE CASE WHEN (s.`f_balance_5751e0` RLIKE '\\A(?:-?[0-9]{1,10}[.][0-9]{1,2}(@n)?)\\z') THEN CAST(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN s.`f_balance_5751e0` ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 1) END AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT SPLIT_PART(s.`f_balance_5751e0`, '@', 1) IS NULL THEN COALESCE(transform(transform(array(CASE WHEN LEFT(SPLIT_PART(s.`f_balance_5751e0`, '@', 1), 1) = '{' THEN transform(array(hex(try_to_binary(get_json_object(SPLIT_PART(s.`f_balance_5751e0`, '@', 1), '$.value'), 'base64'))), gw_h -> CASE WHEN length(gw_h) BETWEEN 2 AND 32 THEN IF(gw_h < '8', '', '-') || CAST(transform(array(lpad(IF(gw_h < '8', gw_h, translate(gw_h, '0123456789ABCDEF', 'FEDCBA9876543210')), 32, '0')), gw_p -> try_add(try_multiply(CAST(conv(left(gw_p, 16), 16, 10) AS DECIMAL(20, 0)), 18446744073709551616BD), CAST(conv(right(gw_p, 16), 16, 10) AS DECIMAL(20, 0)) + IF(gw_h < '8', 0, 1)))[0] AS STRING) END)[0] || 'e' || CAST(-CAST(get_json_object(SPLIT_PART(s.`f_balance_5751e0`, '@', 1), '$.scale') AS INT) AS STRING) WHEN CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN '' ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 2) END = 'n' OR SPLIT_PART(s.`f_balance_5751e0`, '@', 1) = 'NAN' THEN SPLIT_PART(s.`f_balance_5751e0`, '@', 1) WHEN CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN '' ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 2) END <> '' THEN transform(array(hex(try_to_binary(SPLIT_PART(s.`f_balance_5751e0`, '@', 1), 'base64'))), gw_h -> CASE WHEN length(gw_h) BETWEEN 2 AND 32 THEN IF(gw_h < '8', '', '-') || CAST(transform(array(lpad(IF(gw_h < '8', gw_h, translate(gw_h, '0123456789ABCDEF', 'FEDCBA9876543210')), 32, '0')), gw_p -> try_add(try_multiply(CAST(conv(left(gw_p, 16), 16, 10) AS DECIMAL(20, 0)), 18446744073709551616BD), CAST(conv(right(gw_p, 16), 16, 10) AS DECIMAL(20, 0)) + IF(gw_h < '8', 0, 1)))[0] AS STRING) END)[0] || 'e' || CAST(-CAST(CASE WHEN LOCATE('@', s.`f_balance_5751e0`) = 0 THEN '' ELSE SPLIT_PART(s.`f_balance_5751e0`, '@', 2) END AS INT) AS STRING) ELSE CASE WHEN LOCATE('.', SPLIT_PART(s.`f_balance_5751e0`, '@', 1)) > 0 OR LOCATE('-', SPLIT_PART(s.`f_balance_5751e0`, '@', 1)) > 0 OR LENGTH(SPLIT_PART(s.`f_balance_5751e0`, '@', 1)) % 4 <> 0 THEN SPLIT_PART(s.`f_balance_5751e0`, '@', 1) ELSE transform(array(hex(try_to_binary(SPLIT_PART(s.`f_balance_5751e0`, '@', 1), 'base64'))), gw_h -> CASE WHEN length(gw_h) BETWEEN 2 AND 32 THEN IF(gw_h < '8', '', '-') || CAST(transform(array(lpad(IF(gw_h < '8', gw_h, translate(gw_h, '0123456789ABCDEF', 'FEDCBA9876543210')), 32, '0')), gw_p -> try_add(try_multiply(CAST(conv(left(gw_p, 16), 16, 10) AS DECIMAL(20, 0)), 18446744073709551616BD), CAST(conv(right(gw_p, 16), 16, 10) AS DECIMAL(20, 0)) + IF(gw_h < '8', 0, 1)))[0] AS STRING) END)[0] || 'e' || CAST(-CAST(2 AS INT) AS STRING) END END), gw_t -> named_struct('sign', regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 1), 'digits', NULLIF(regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 2) || regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 3), ''), 'scale', length(regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 3)) - COALESCE(TRY_CAST(regexp_extract(gw_t, '^(-?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]{1,3}))?$', 4) AS INT), 0))), gw_n -> CASE WHEN replace(right(gw_n.digits, greatest(gw_n.scale - 2, 0)), '0', '') = '' THEN TRY_CAST(gw_n.sign || CASE WHEN gw_n.scale <= 0 THEN gw_n.digits || repeat('0', -gw_n.scale) WHEN length(gw_n.digits) > gw_n.scale THEN left(gw_n.digits, length(gw_n.digits) - gw_n.scale) || '.' || right(gw_n.digits, gw_n.scale) ELSE '0.' || lpad(gw_n.digits, gw_n.scale, '0') END AS DECIMAL(12, 2)) END)[0], CAST(raise_error(('Cannot decode the field \'balance\' as numeric(12,2): it holds ' || COALESCE('\'' || LEFT(SPLIT_PART(s.`f_balance_5751e0`, '@', 1), 80) || '\'', 'NULL') || ' in the event of \'events\' with rolling_row_id ' || COALESCE(CAST(s.written_by AS STRING), '?') || '. Correct the type in the model, or the event in the landing table.')) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END END
   END AS `balance`,
   s.is_delete AS `is_deleted`,
   CASE
@@ -2371,6 +2424,8 @@ DROP TABLE IF EXISTS `analytics`.`customers__gw_w_arrivals`;
 DROP TABLE IF EXISTS `analytics`.`customers__gw_w_sample`;
 
 DROP TABLE IF EXISTS `analytics`.`customers__gw_w_signs`;
+
+DROP TABLE IF EXISTS `analytics`.`customers__gw_w_repeated`;
 
 DROP TABLE IF EXISTS `analytics`.`customers__gw_w_found_cuts`;
 
