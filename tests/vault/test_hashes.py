@@ -94,6 +94,7 @@ def test_algorithms_as_text_and_binary(engine, algorithm):
         ("2-snowflake", '"a\\\\\\\\qqb\f"||^^'),
         ("2-databricks", '"a\\\\\\\\qqb"||^^'),
         ("1-snowflake", '"A\\\\\\\\""B\f"||^^'),
+        ("1-redshift", '"A\\\\\\\\\\"\\"B\n\n\f"||^^'),
     ],
 )
 def test_variants_differ_as_the_warehouses_do(engine, recipe, text):
@@ -103,6 +104,15 @@ def test_variants_differ_as_the_warehouses_do(engine, recipe, text):
     }
     found = hashes(engine, settings, [(0, 'a\\\\""b\n\n\f', None)], Form(True))
     assert found == [hashlib.md5(text.encode()).hexdigest()]
+
+
+def test_version_1_on_bigquery_lowers_the_bytes_of_a_hash_stored_as_text(engine):
+    settings = {"groundwork.hash_recipe": "datavault4dbt-1-bigquery"}
+    rows = [(number, f"k{number}") for number in range(60)]
+    digests = [hashlib.md5(f'"{key}"'.encode()).digest() for _, key in rows]
+    assert hashes(engine, settings, rows) == [it.lower().hex() for it in digests]
+    settings["datavault4dbt.hash_datatype"] = "BINARY"
+    assert list(map(bytes, hashes(engine, settings, rows))) == digests
 
 
 def test_a_hash_of_hundreds_of_columns(engine):

@@ -124,8 +124,10 @@ class Hasher:
 
     def _digest(self, text: str) -> Node:
         def step(hole: Node) -> Node:
-            digest = self._stored(self._warehouse.digest(hole, self.recipe.algorithm))
-            return fill(_COALESCE, value=digest, otherwise=self.ghost("0"))
+            digits = self._warehouse.digest(hole, self.recipe.algorithm)
+            if self.recipe.traits.lowers_bytes and not self.recipe.binary:
+                digits = self._warehouse.lowered_bytes(digits)
+            return fill(_COALESCE, value=self._stored(digits), otherwise=self.ghost("0"))
 
         return verbatim(self._apply("digest", step, text))
 

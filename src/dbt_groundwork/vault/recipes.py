@@ -43,6 +43,8 @@ class Variant:
     null_keys_first: bool = False
     digests_empty_group: bool = False
     hashes_pit_mark: bool = False
+    lowers_bytes: bool = False
+    """Whether a hash that is stored as text has its bytes lower-cased, as if they were letters."""
 
 
 _POSTGRES = Variant(first_only=True, keeps_sharp_s=True)
@@ -62,6 +64,8 @@ _TRAITS = {
     (1, "postgres"): replace(_POSTGRES, null_in_hashdiff='""', quote_token='\\"'),
     (1, "snowflake"): replace(_SNOWFLAKE, quote_token='"', group_separator=""),
     (1, "databricks"): replace(_DATABRICKS, quote_token='"', groups_by_text=True),
+    (1, "bigquery"): replace(_BIGQUERY, quote_token='"', lowers_bytes=True),
+    (1, "redshift"): replace(_REDSHIFT, quote_token='\\"', group_separator=""),
 }
 
 
@@ -122,7 +126,7 @@ class Recipe:
             (self.variant, abroad), (self.version, 3 - self.version), trims, (case, not case)
         ):
             other = replace(self, variant=variant, version=version, diff_trim=trim, **{case_name: sensitive})
-            if (version, variant) in _TRAITS and other != self and (version == 2 or trim == self.diff_trim):
+            if other != self and (version == 2 or trim == self.diff_trim):
                 yield other
 
 
@@ -138,11 +142,6 @@ def recipe_of(model: Model) -> Recipe:
     if name.lower() not in known:
         raise GroundworkError(f"The var {RECIPE_VAR} is '{name}'. {suggest(name, known)}")
     version, variant = known[name.lower()]
-    if (version, variant) not in _TRAITS:
-        raise GroundworkError(
-            f"The var {RECIPE_VAR} is '{name}', but the hashes of datavault4dbt {version} on {variant} "
-            "are not known here. Use 'datavault4dbt-2', and rehash tables that hold the older hashes."
-        )
     if (algorithm := settings.text("hash").upper()) not in _ALGORITHMS:
         raise GroundworkError(f"The var {PREFIX}hash is '{algorithm}'. {suggest(algorithm, _ALGORITHMS)}")
 

@@ -20,7 +20,7 @@ _UNHEX = template("UNHEX(:digits)")
 
 class Hashing(Core):
     hash_variant: ClassVar[str] = "snowflake"
-    """Whose hashes datavault4dbt would compute here: postgres, snowflake or databricks."""
+    """Whose hashes datavault4dbt would compute here."""
     stage_time_type: ClassVar[str] = "TIMESTAMPTZ"
     """The default type of a stage's load time, in this warehouse's own words."""
     ghosts_add_time_zone: ClassVar[bool] = False
@@ -29,6 +29,8 @@ class Hashing(Core):
     """Whether the var `set_casing` applies. Names must match in any case, even in quotes."""
     defers_projection: ClassVar[bool] = False
     """Whether a view's expressions are computed only for the rows that survive a join."""
+    replaces_all: ClassVar[tuple[str, str]] = ("REGEXP_REPLACE({}, {}, {})", "\\1")
+    """The call that replaces every match of a pattern, and how a replacement names the first group."""
 
     # Text
 
@@ -102,6 +104,14 @@ class Hashing(Core):
 
     def provide_digest(self, session: Session, algorithm: str) -> None:
         """Make sure that the database has the function that `digest` calls."""
+
+    def lowered_bytes(self, digits: Node) -> Node:
+        """Hex digits, with each byte that is an ASCII capital changed to its small letter."""
+        call, group = self.replaces_all
+        # The commas mark where bytes start.
+        for pattern, start in (("(..)", ","), (",4([1-9a-f])", ",6"), (",5([0-9a])", ",7")):
+            digits = self.native(call, digits, literal(pattern), literal(start + group))
+        return self.replaced(digits, literal(","), literal(""))
 
     def from_hex(self, digits: Node) -> Node:
         return fill(_UNHEX, digits=digits)

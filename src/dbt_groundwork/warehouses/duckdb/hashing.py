@@ -15,6 +15,7 @@ _DEFINITION = template("""
 
 class DuckDBHashing(DuckDBCore, Hashing):
     ghosts_add_time_zone = True
+    replaces_all = ("regexp_replace({}, {}, {}, 'g')", "\\1")
 
     def as_text(self, value: Node, kind: Kind) -> Node:
         text = super().as_text(value, kind)

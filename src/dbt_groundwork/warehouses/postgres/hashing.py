@@ -20,6 +20,7 @@ class PostgresHashing(PostgresCore, Hashing):
     hash_variant = "postgres"
     ghosts_add_time_zone = True
     defers_projection = True
+    replaces_all = ("regexp_replace({}, {}, {}, 'g')", "\\1")
 
     def _in_chunks(self, function: str, parts: Sequence[Node], *first: Node) -> Node:
         if len(parts) > _MAX_ARGUMENTS:

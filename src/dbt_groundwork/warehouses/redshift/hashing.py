@@ -11,6 +11,7 @@ _DIGESTS = {"md5": "MD5({})", "sha1": "SHA1({})", "sha256": "SHA2({}, 256)", "sh
 class RedshiftHashing(RedshiftCore, Hashing):
     hash_variant = "redshift"
     ghosts_add_time_zone = True
+    replaces_all = ("REGEXP_REPLACE({}, {}, {}, 1, 'p')", "$1")
 
     def as_text(self, value: Node, kind: Kind) -> Node:
         return self._any_text(value, kind)

@@ -15,6 +15,7 @@ def _fields(values: Sequence[object], pattern: str = "{}") -> str:
 class SparkHashing(SparkCore, Hashing):
     hash_variant = "databricks"
     stage_time_type = "TIMESTAMP"
+    replaces_all = ("regexp_replace({}, {}, {})", "$1")
 
     def character(self, character: str) -> Node:
         return literal(character)  # chr() stops at 255
