@@ -9,6 +9,7 @@ from dbt_groundwork.cdc.landing.sample import read_sample
 from dbt_groundwork.cdc.landing.table import REJECTS, Destination
 from dbt_groundwork.loading.ledger import FORMAT
 from dbt_groundwork.sql import Relation, fill, literal, template, union_all
+from dbt_groundwork.warehouses.base.core import start_of_hour
 from dbt_groundwork.warehouses.base.landing import LandingTable
 
 SHOWN_GAPS = 20
@@ -16,6 +17,7 @@ SHOWN_GAPS = 20
 _COUNT = template("SELECT COUNT(*) FROM :table")
 _MOMENTS = template("SELECT :micros AS micros, COUNT(*) AS row_count FROM :table GROUP BY :loaded_at")
 _ALL = template("SELECT SUM(row_count), MIN(micros) FROM :moments AS m")
+_MICROS = template("m.micros")
 # A row waits if it is newer than all that the model took from its hour, or if that hour has grown.
 _WAITING = template("""
     WITH hours AS (
@@ -25,8 +27,8 @@ _WAITING = template("""
             MIN(CASE WHEN m.micros <= l.newest THEN NULL ELSE m.micros END) AS oldest_new
         FROM :moments AS m
         LEFT JOIN :ledger AS l
-            ON l.format_version = :format AND l.feed = 1 AND l.stretch = m.micros - m.micros % 3600000000
-        GROUP BY m.micros - m.micros % 3600000000
+            ON l.format_version = :format AND l.feed = 1 AND l.stretch = :hour
+        GROUP BY :hour
     )
     SELECT SUM(new_rows + CASE WHEN old_rows > taken THEN old_rows - taken ELSE 0 END),
         MIN(CASE WHEN old_rows > taken THEN oldest ELSE oldest_new END)
@@ -106,7 +108,8 @@ def _backlog(to: Destination, table: LandingTable, reader: Reader) -> dict[str, 
     moments = fill(_MOMENTS, micros=micros, table=table.relation.node, loaded_at=loaded_at.id)
     query = fill(_ALL, moments=moments)
     if built:
-        query = fill(_WAITING, moments=moments, ledger=ledger.node, format=literal(FORMAT))
+        hour = start_of_hour(fill(_MICROS))
+        query = fill(_WAITING, moments=moments, ledger=ledger.node, format=literal(FORMAT), hour=hour)
     ((waiting, oldest),) = to.query(query)
     lag = 0 if oldest is None else max(0, to.now() - int(oldest)) // 1_000_000
     return {"waiting": int(waiting or 0), "lag_seconds": lag}
