@@ -49,7 +49,8 @@ def run(bench):
     if bench.engine_type != "postgres":
         return
     models, size = bench.pick((20, 100e6), (200, 5e9), (2000, 50e9))
-    with bench.project() as project:
+    # PostgreSQL's default. With a larger WAL, both sides wait for a virtual machine to find it memory.
+    with bench.project(max_wal_size="1GB") as project:
         engine = project.engine
         schemas = {"prod": "analytics", "userdev": "analytics", "views": "views"}
         project.targets = {

@@ -90,7 +90,7 @@ class Bench:
         return dict(zip(SIZES, (small, usual, large), strict=True))[self.size]
 
     @contextmanager
-    def project(self):
+    def project(self, **postgres):
         """An empty dbt project on an empty database. `project.root.parent` is scratch space."""
         with (
             TemporaryDirectory(prefix="groundwork-bench-") as folder,
@@ -99,7 +99,7 @@ class Bench:
             if self.engine_type == "duckdb":
                 yield DbtProject(DuckDBEngine(Path(folder)), Path(folder) / "ours")
             else:
-                with PostgresServer(**POSTGRES_SETTINGS) as server:
+                with PostgresServer(**{**POSTGRES_SETTINGS, **postgres}) as server:
                     yield DbtProject(PostgresEngine(server), Path(folder) / "ours")
 
     def record(self, case, side, timing):

@@ -239,7 +239,8 @@ class Clone:
             session.execute(warehouse.create_schema(each.database, each.schema or ""))
         moves_history = any(unit.item.form is Form.HISTORY for unit in due)
         restore_own_rows = self.inherited.own_rows(session) if moves_history else None
-        self._in_parallel(self._prepare, due)
+        with self._copier.preparing():
+            self._in_parallel(self._prepare, due)
         owners = [unit.item.own for unit in due]
         replaced = [
             stored

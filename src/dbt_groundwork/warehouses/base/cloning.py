@@ -74,6 +74,11 @@ class Copier:
         """The functions and sequences that it has made, and that do not go with a table."""
 
     @contextmanager
+    def preparing(self) -> Iterator[None]:
+        """Around the calls of `prepare`, during which `session` is otherwise idle."""
+        yield
+
+    @contextmanager
     def alone(self, record: Relation) -> Iterator[None]:
         """Refuse to start while another command is changing the environment that has this record."""
         yield

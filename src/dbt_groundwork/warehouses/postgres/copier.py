@@ -26,6 +26,7 @@ from dbt_groundwork.warehouses.postgres import definitions
 from dbt_groundwork.warehouses.session import Session
 
 _WATCH_SECONDS = 0.1
+_WAKE_SECONDS = 0.01
 
 
 class View(NamedTuple):
@@ -128,6 +129,26 @@ class PostgresCopier(Copier):
                     for pid in blocking & self._readers.keys():
                         self._in_the_way.add(pid)
                         self._readers[pid].cancel()
+
+    @contextmanager
+    def preparing(self) -> Iterator[None]:
+        """Commit nothing, often. Each commit wakes the WAL writer, which writes in large pieces.
+
+        Left asleep, it has the copies take turns to write a page each, and the processors stand idle.
+        """
+        done, handle = threading.Event(), self.session.handle
+
+        def wake() -> None:
+            with handle.cursor() as cursor:  # past dbt, whose log would get a hundred lines a second
+                while not done.wait(_WAKE_SECONDS):
+                    cursor.execute("SET LOCAL synchronous_commit = off; SELECT txid_current()")
+
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(wake)  # if the connection fails, its next statement reports that
+            try:
+                yield
+            finally:
+                done.set()
 
     @contextmanager
     def reading(self, session: Session, table: Stored) -> Iterator[None]:
