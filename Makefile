@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
+# Some images set it, and then each dbt that a test starts compiles its own source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo bench test test-slow lint lock
 

@@ -2,7 +2,7 @@
 .PHONY: test-snowflake test-profile lock-snowflake
 
 test-snowflake: .venv-snowflake/ready .venv-fakesnow/ready
-	PYTHONDONTWRITEBYTECODE= .venv-snowflake/bin/pytest -q -n 2 --dist worksteal --engine snowflake
+	.venv-snowflake/bin/pytest -q -n 2 --dist worksteal --engine snowflake
 
 .venv-snowflake/ready: requirements/snowflake.txt pyproject.toml
 	test -x .venv-snowflake/bin/pip || $(PYTHON) -m venv .venv-snowflake
