@@ -130,8 +130,8 @@ def test_a_quiet_production_is_not_read_to_learn_that_nothing_changed(direct, mo
     direct.table("orders")
     quiet()
     direct.clone()
-    read, rows = [], PostgresCopier._rows
-    monkeypatch.setattr(PostgresCopier, "_rows", lambda *arguments: read.append(1) or rows(*arguments))
+    read, reading = [], PostgresCopier.reading
+    monkeypatch.setattr(PostgresCopier, "reading", lambda *arguments: read.append(1) or reading(*arguments))
     for _ in range(20):  # our own last connections take a moment to end
         quiet()
         read.clear()
@@ -142,6 +142,43 @@ def test_a_quiet_production_is_not_read_to_learn_that_nothing_changed(direct, mo
     direct.prod.execute("UPDATE analytics.orders SET id = 2")
     quiet()
     assert direct.clone() == {"orders": "copy"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE analytics.orders SET id = 3 WHERE id = 1",
+        "SAVEPOINT s; UPDATE analytics.orders SET id = 3 WHERE id = 1; RELEASE s",
+        "DELETE FROM analytics.orders WHERE id = 1",
+    ],
+)
+def test_a_change_that_commits_after_the_clone_is_noticed_although_it_began_before(direct, change):
+    direct.table("orders", "SELECT generate_series(1, 2) AS id")
+    with direct.prod.transaction():
+        direct.prod.execute(change)
+        direct.dev.execute("SELECT txid_current()")  # a later transaction ends first
+        direct.clone()
+        assert direct.rows("orders") == [(1,), (2,)]
+        assert direct.clone() == {"orders": "current"}
+    assert direct.clone() == {"orders": "copy"}
+    assert direct.rows("orders") == direct.prod.query("SELECT * FROM analytics.orders ORDER BY 1")
+
+
+def test_a_vacuum_is_no_change_and_an_exchanged_partition_is_one(direct):
+    direct.prod.execute("""
+        CREATE TABLE analytics.parts (id INTEGER) PARTITION BY LIST (id);
+        CREATE TABLE analytics.old PARTITION OF analytics.parts DEFAULT;
+        INSERT INTO analytics.parts VALUES (1);
+        CREATE TABLE analytics.new AS SELECT 2 AS id
+    """)
+    direct.item("parts")
+    direct.clone()
+    direct.prod.execute("VACUUM FULL FREEZE analytics.old")
+    assert direct.clone() == {"parts": "current"}
+    direct.prod.execute(
+        "DROP TABLE analytics.old; ALTER TABLE analytics.parts ATTACH PARTITION analytics.new DEFAULT"
+    )
+    assert direct.clone() == {"parts": "copy"} and direct.rows("parts") == [(2,)]
 
 
 def test_tables_that_were_there_before_are_not_taken_unasked(direct):

@@ -25,7 +25,7 @@ from dbt_groundwork.environments.running import again_if_moved, in_parallel
 from dbt_groundwork.errors import GroundworkError, WarehouseError
 from dbt_groundwork.sql import Relation
 from dbt_groundwork.warehouses import Session
-from dbt_groundwork.warehouses.base.cloning import Connect, Copy, State, Stored
+from dbt_groundwork.warehouses.base.cloning import Connect, Copy, Prepared, State, Stored
 
 T = TypeVar("T")
 
@@ -66,8 +66,7 @@ class Clone:
         self._warehouse = self.names.warehouse
         self._migrated = Migrated(self.names, self.inherited, list(self.items.values()))
         self._states: dict[Relation, State] = {}
-        self._prepared: dict[Relation, tuple[str, str | None]] = {}
-        """For each copy made: production's content that it has, and its own."""
+        self._prepared: dict[Relation, Prepared] = {}
 
     def run(self) -> list[Outcome]:
         with self.connect() as self._session:
@@ -222,10 +221,12 @@ class Clone:
 
     def _prepare(self, session: Session, unit: Unit) -> None:
         for copy in self._copies(unit):
-            state = self._states[copy.target]
-            if self._prepared.get(copy.target, (None,))[0] != state.content:
-                self._prepared.pop(copy.target, None)
-                self._prepared[copy.target] = state.content, self._copier.prepare(session, copy, state)
+            if earlier := self._prepared.get(copy.target):
+                now = self._copier.state(session, copy.original, earlier.original)
+                if now.content == earlier.original.content:
+                    continue
+                del self._prepared[copy.target]
+            self._prepared[copy.target] = self._copier.prepare(session, copy, self._states[copy.target])
 
     def _copy(self, due: Sequence[Unit], schemas: Sequence[Entry], views: Sequence[Item]) -> None:
         session, warehouse = self._session, self._warehouse
@@ -266,10 +267,10 @@ class Clone:
             )
 
     def _entries(self, copies: Sequence[Copy]) -> Iterator[Entry]:
-        unknown = any(self._prepared[copy.target][1] is None for copy in copies)
+        unknown = any(self._prepared[copy.target].own is None for copy in copies)
         made = Listing(self._own_catalog() if unknown else [])
         for copy in copies:
-            state, own = self._states[copy.target], self._prepared[copy.target][1]
+            state, own = self._prepared[copy.target].original, self._prepared[copy.target].own
             if own is None and (stored := made.get(copy.target)):
                 own = self._copier.own_content(self._session, stored)
             yield entry_for(copy.target, production=[state.content, state.hint], own=own)

@@ -52,6 +52,15 @@ class State:
 
 
 @dataclass(frozen=True)
+class Prepared:
+    """A copy that waits to be published."""
+
+    original: State
+    own: str | None = None
+    """Its `own_content`, if that is known by now."""
+
+
+@dataclass(frozen=True)
 class Copy:
     original: Stored
     target: Relation
@@ -104,12 +113,12 @@ class Copier:
         """Likewise for a table in the environment. Without a version, it always counts as changed."""
         return table.version or uuid4().hex
 
-    def prepare(self, session: Session, copy: Copy, state: State) -> str | None:
-        """Do what can be done in parallel. Returns the copy's `own_content`, if that is known by now."""
+    def prepare(self, session: Session, copy: Copy, state: State) -> Prepared:
+        """Do what can be done in parallel. `state` is the original's, which copying may make more exact."""
         # Here each table is replaced whole or not at all, but by itself.
         for statement in self.warehouse.clone_table(copy.original, copy.target):
             session.execute(statement)
-        return None
+        return Prepared(state)
 
     def publish(self, copies: Sequence[Copy], replaced: Sequence[Stored], ours: Sequence[Relation]) -> None:
         """Put prepared copies in the place of `replaced`, in the caller's transaction.

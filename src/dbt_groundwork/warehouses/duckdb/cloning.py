@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dbt_groundwork.errors import GroundworkError, WarehouseError
 from dbt_groundwork.sql import Relation, quoted
-from dbt_groundwork.warehouses.base.cloning import Cloning, Copier, Copy, Find, State, Stored
+from dbt_groundwork.warehouses.base.cloning import Cloning, Copier, Copy, Find, Prepared, State, Stored
 from dbt_groundwork.warehouses.duckdb.core import DuckDBCore
 from dbt_groundwork.warehouses.session import Session
 
@@ -61,8 +61,8 @@ class DuckDBCopier(Copier):
         )
         return hashlib.sha256(repr((columns, rows)).encode()).hexdigest()[:32]
 
-    def prepare(self, session: Session, copy: Copy, state: State) -> str | None:
-        return state.content if copy.original.is_table else None
+    def prepare(self, session: Session, copy: Copy, state: State) -> Prepared:
+        return Prepared(state, state.content if copy.original.is_table else None)
 
     def publish(self, copies: Sequence[Copy], replaced: Sequence[Stored], ours: Sequence[Relation]) -> None:
         self.warehouse.drop_relations(self.session, replaced)

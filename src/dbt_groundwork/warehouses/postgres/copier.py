@@ -3,6 +3,7 @@
 No lock on production is kept beyond the reading of one table, and a reader that is in the way gives up.
 """
 
+import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,12 +13,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dbt_groundwork.errors import GroundworkError, WarehouseError
-from dbt_groundwork.sql import Relation
+from dbt_groundwork.sql import Relation, literal
 from dbt_groundwork.warehouses.base.cloning import (
     Cloning,
     Connect,
     Copier,
     Copy,
+    Prepared,
     ProductionMoved,
     State,
     Stored,
@@ -27,6 +29,7 @@ from dbt_groundwork.warehouses.session import Session
 
 _WATCH_SECONDS = 0.1
 _WAKE_SECONDS = 0.01
+_COMPARABLE_IDS = 2**30  # a row has only the low 32 bits of its transaction's id
 
 
 class View(NamedTuple):
@@ -48,6 +51,11 @@ class _Table(NamedTuple):
     files: str
     shape: str
 
+    @property
+    def identity(self) -> str:
+        """Its id, its partitions' and its columns. A vacuum may change its files."""
+        return f"{re.sub(':[0-9]+', '', self.files)} {self.shape}"
+
 
 class PostgresCopier(Copier):
     stages = True
@@ -55,6 +63,8 @@ class PostgresCopier(Copier):
     def __init__(self, warehouse: Cloning, session: Session, connect: Connect) -> None:
         super().__init__(warehouse, session, connect)
         self._snapshot = ""
+        self._horizon = self._next_id = 0
+        """The snapshot has the outcome of every transaction before the first, and of none from the second."""
         self._tables: dict[str, _Table] = {}
         self._hints: dict[int, str] = {}
         self._trusted: set[int] = set()
@@ -111,7 +121,11 @@ class PostgresCopier(Copier):
         with session.transaction():
             session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             session.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
-            ((self._snapshot,),) = session.query("SELECT pg_export_snapshot()")
+            ((self._snapshot, horizon, next_id),) = session.query(
+                "SELECT pg_export_snapshot(), txid_snapshot_xmin(s), txid_snapshot_xmax(s) "
+                "FROM txid_current_snapshot() AS s"
+            )
+            self._horizon, self._next_id = int(horizon), int(next_id)
             ours = f"{session.handle.get_backend_pid()}, {self._pid}"
             settled = session.query(definitions.SETTLED.format(schemas=schemas, ours=ours))
             after = {int(oid): text for oid, text in session.query(counters)}
@@ -188,8 +202,22 @@ class PostgresCopier(Copier):
         hint = f"{then.oid} {then.files} {then.shape} {self._hints.get(then.oid)}"
         if known and known.hint == hint and then.oid in self._trusted:
             return known
+        if not table.is_table:
+            with self.reading(session, table):
+                return State(f"{then.identity} {self._rows(session, table)}", hint)
+        if known and self._still_holds(session, table, known):
+            return State(known.content, hint)
+        return State(f"{then.identity} uncounted", hint)  # copying it will count its rows
+
+    def _still_holds(self, session: Session, table: Stored, known: State) -> bool:
+        """An insert or an update leaves a row of a later transaction, and a delete leaves fewer rows."""
+        identity = self._tables[table.relation.sql].identity
+        found = re.fullmatch(f"{identity} ([0-9]+) before ([0-9]+)", known.content)
+        if not found or not 0 <= self._next_id - int(found[2]) < _COMPARABLE_IDS:
+            return False
         with self.reading(session, table):
-            return State(f"{then.oid} {then.shape} {self._rows(session, table)}", hint)
+            query = definitions.WRITTEN_SINCE.format(table=table.relation.sql, horizon=found[2])
+            return session.query(query)[0] == (int(found[1]), 0)
 
     def _rows(self, session: Session, table: Stored) -> str:
         """The number of rows, and a sum over the transactions that wrote them. No value is read."""
@@ -202,7 +230,7 @@ class PostgresCopier(Copier):
     def _shape(self, session: Session, table: Relation) -> str:
         return str(session.query(definitions.SHAPE.format(name=self.warehouse.texts([table.sql])))[0][0])
 
-    def prepare(self, session: Session, copy: Copy, state: State) -> str | None:
+    def prepare(self, session: Session, copy: Copy, state: State) -> Prepared:
         original, staging = copy.original.relation.sql, copy.staging.sql
         names = {
             "oid": self._tables[original].oid,
@@ -223,11 +251,14 @@ class PostgresCopier(Copier):
                 )
                 for (statement,) in session.query(definitions.SEQUENCES.format(**names)):
                     session.execute(statement)
+            gained = self.warehouse.inline(self.warehouse.rows_gained(copy.staging) or literal(None))
+            rows = int(session.query(f"SELECT COALESCE({gained}, (SELECT COUNT(*) FROM {staging}))")[0][0])
         for (statement,) in later:
             session.execute(statement)
+        if copy.original.is_table:
+            state = State(f"{self._tables[original].identity} {rows} before {self._horizon}", state.hint)
         # One transaction wrote every row, so there is no need to read them back.
-        rows = int(state.content.split()[-2])
-        return f"{self._shape(session, copy.staging)} {rows} {rows * int(writer)}"
+        return Prepared(state, f"{self._shape(session, copy.staging)} {rows} {rows * int(writer)}")
 
     def publish(self, copies: Sequence[Copy], replaced: Sequence[Stored], ours: Sequence[Relation]) -> None:
         session, warehouse = self.session, self.warehouse

@@ -69,6 +69,14 @@ WRITERS = """
     FROM (SELECT xmin AS writer, COUNT(*) AS n FROM {table} GROUP BY 1) AS writers
 """
 
+WRITTEN_SINCE = """
+    SELECT COUNT(*), COUNT(*) FILTER (
+        WHERE age(xmin) BETWEEN 0 AND (SELECT age(CAST(CAST({horizon} % 4294967296 AS TEXT) AS xid)))
+    )
+    FROM {table}
+"""
+"""All rows, and those that the transaction `horizon` or a later one wrote."""
+
 VALUES = """
     SELECT CAST(COUNT(*) AS TEXT), CAST(COALESCE(SUM(hashtextextended(CAST(ROW(r.*) AS TEXT), 0)), 0) AS TEXT)
     FROM {table} AS r

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from dbt_groundwork.sql import Relation, quoted
-from dbt_groundwork.warehouses.base.cloning import Cloning, Copier, Copy, State, Stored
+from dbt_groundwork.warehouses.base.cloning import Cloning, Copier, Copy, Prepared, State, Stored
 from dbt_groundwork.warehouses.redshift.core import RedshiftCore
 from dbt_groundwork.warehouses.session import Session
 
@@ -25,11 +25,11 @@ class RedshiftCopier(Copier):
     def state(self, session: Session, table: Stored, known: State | None) -> State:
         return State(self.own_content(session, table))
 
-    def prepare(self, session: Session, copy: Copy, state: State) -> str | None:
+    def prepare(self, session: Session, copy: Copy, state: State) -> Prepared:
         new = self._new(copy)
         for statement in self.warehouse.clone_table(copy.original, new):
             session.execute(statement)
-        return self.own_content(session, Stored(new, "TABLE"))
+        return Prepared(state, self.own_content(session, Stored(new, "TABLE")))
 
     def publish(self, copies: Sequence[Copy], replaced: Sequence[Stored], ours: Sequence[Relation]) -> None:
         # As in dbt's own runs, views that are bound to a replaced table go with it.

@@ -7,7 +7,15 @@ from sqlglot import exp
 
 from dbt_groundwork.errors import WarehouseError
 from dbt_groundwork.sql import Kind, Relation, literal, quoted
-from dbt_groundwork.warehouses.base.cloning import Cloning, Copier, Copy, ProductionMoved, State, Stored
+from dbt_groundwork.warehouses.base.cloning import (
+    Cloning,
+    Copier,
+    Copy,
+    Prepared,
+    ProductionMoved,
+    State,
+    Stored,
+)
 from dbt_groundwork.warehouses.session import Session
 from dbt_groundwork.warehouses.snowflake.core import SnowflakeCore
 
@@ -42,7 +50,7 @@ class SnowflakeCopier(Copier):
             self._moment = warehouse.inline(warehouse.from_micros(literal(int(micros)), Kind.TIMESTAMPTZ))
             yield held
 
-    def prepare(self, session: Session, copy: Copy, state: State) -> str | None:
+    def prepare(self, session: Session, copy: Copy, state: State) -> Prepared:
         (clone,) = self.warehouse.clone_table(copy.original, copy.staging)
         try:
             session.execute(f"{clone} AT (TIMESTAMP => {self._moment})" if copy.original.is_table else clone)
@@ -53,7 +61,7 @@ class SnowflakeCopier(Copier):
             session.execute(clone)
             if copy.original not in self.warehouse.catalog(session, [copy.original.relation]):
                 raise ProductionMoved(f"{copy.original.relation.sql} changed while it was cloned.") from None
-        return None
+        return Prepared(state)
 
     def publish(self, copies: Sequence[Copy], replaced: Sequence[Stored], ours: Sequence[Relation]) -> None:
         # OR REPLACE is atomic, but replaces only a table.
