@@ -50,6 +50,8 @@ def run(bench):
         timed(by_dbt.start("groundwork", "export", export.root))
         bench.record(case, "ours, by dbt", timed_dbt(by_dbt, "run", "--no-partial-parse"))
         bench.record(case, "exported", timed_dbt(export, "run"))
+        for side, project in (("ours", by_dbt), ("exported", export)):
+            bench.record(f"dbt run of {count} applied files alone", side, timed_dbt(project, "run"))
         for schema in ("by_dbt", "exported"):
             _same_views(engine, count, schema)
         if "yoyo" in bench.peers and bench.engine_type == "postgres":

@@ -106,9 +106,10 @@ def _stored(key: Key) -> str:
     return key.number if isinstance(key, Version) else key
 
 
-def _described(history: History, node: str, script: Script) -> dict[str, Any]:
+def _described(history: History, number: int, node: str, script: Script) -> dict[str, Any]:
     file = script.file
     described = {
+        "number": number,
         "node": node,
         "name": file.name,
         "path": file.path,
@@ -168,7 +169,9 @@ def list_file(
         "unwritten": UNWRITTEN,
     }
     listed = ",\n".join(f"  {literal(key)}: {tokens.literal(value)}" for key, value in facts.items())
-    described = ",\n".join(f"  {literal(_described(history, *script))}" for script in scripts)
+    described = ",\n".join(
+        f"  {literal(_described(history, number, *script))}" for number, script in enumerate(scripts)
+    )
     return "\n".join(
         [
             f"{{# {NOTICE} #}}\n",

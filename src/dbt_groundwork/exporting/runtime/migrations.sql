@@ -61,10 +61,14 @@
   {% do groundwork_stop('The history is not in our format yet. Run `groundwork migrate` once in the original project.') %}
 {% endmacro %}
 
-{# The history's rows, by version, or by a repeatable file's name. #}
-{% macro groundwork_entries(facts) %}
+{# The history's rows, by version, or by a repeatable file's name. With `about`, other versions that are settled are left out. #}
+{% macro groundwork_entries(facts, about=none) %}
   {% set entries = {} %}
-  {% for row in groundwork_send(facts.select, true, false) if row[7] is not none or row[0] %}
+  {% set query = facts.select if about is none else (
+    'SELECT * FROM (' ~ facts.select ~ ") AS h WHERE c2 IS NULL OR c7 IS NULL OR c7 NOT IN ('applied', 'baseline', 'removed')"
+    ~ (" OR c2 = '" ~ about.key ~ "'" if about.versioned else '')
+  ) %}
+  {% for row in groundwork_send(query, true, false) if row[7] is not none or row[0] %}
     {% if row[7] is none %}{% do groundwork_not_adopted() %}{% endif %}
     {% set key = row[2] | string if row[2] is not none else row[3] | string | lower %}
     {% do entries.update({key: {
@@ -115,14 +119,19 @@
 {% endmacro %}
 
 {% macro groundwork_migrate(history, facts, file, text) %}
-  {% set entries = groundwork_entries(facts) %}
+  {% set entries = groundwork_entries(facts, file) %}
   {% set entry = entries.get(file.key) %}
   {% set stands = entry and entry.in_effect and not (file.per_environment and entry.place not in [none, facts.place]) %}
   {% if stands and file.checksum and (entry.checksum == file.checksum or (entry.checksum is none and file.versioned)) %}
     {{ return('NOTHING TO APPLY') }}
   {% endif %}
-  {% do groundwork_check_history(facts, entries) %}
-  {% do groundwork_check_earlier(file, entries) %}
+  {# If this run has just applied the file before, the whole history has been checked. #}
+  {% set memory = {} if groundwork_on_v2() else graph.setdefault('groundwork', {}) %}
+  {% if memory.get(invocation_id) != file.number or entries.values() | rejectattr('in_effect') | list %}
+    {% set whole = groundwork_entries(facts) %}
+    {% do groundwork_check_history(facts, whole) %}
+    {% do groundwork_check_earlier(file, whole) %}
+  {% endif %}
 
   {% set asked = [] %}
   {% for query in facts.session %}{% do asked.append(groundwork_send(query, true, false)[0]) %}{% endfor %}
@@ -162,6 +171,7 @@
   {% do groundwork_queue(batch, [groundwork_history_write(history, file, entry or (statements and not atomic), row)]) %}
   {% do groundwork_queue(batch, ['COMMIT'] if atomic and groundwork_on_v2() else [], last=true) %}
   {% if atomic %}{% do adapter.commit() %}{% endif %}
+  {% do memory.update({invocation_id: file.number + 1}) %}
   {{ return('APPLIED') }}
 {% endmacro %}
 
@@ -218,7 +228,7 @@
         {% do groundwork_send(groundwork_history_write(history, file, entry or loop.index > first, row), begin=false) %}
       {% endif %}
       {# Without a lock, two runs may each have added a row. Then neither goes on. #}
-      {% if loop.index == first and groundwork_entries(facts)[file.key].rows > 1 %}
+      {% if loop.index == first and groundwork_entries(facts, file)[file.key].rows > 1 %}
         {% do groundwork_stop('Another run has started ' ~ file.path ~ ' too. See `groundwork migrate status`.') %}
       {% endif %}
       {% do state.update({'in_transaction': (state.in_transaction or statement.begins) and not statement.ends}) %}
