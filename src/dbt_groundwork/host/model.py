@@ -2,12 +2,13 @@
 
 import copy
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from dbt.adapters.factory import get_adapter
 from dbt.compilation import Compiler
 from dbt.flags import get_flags
+from dbt_common.invocation import get_invocation_id
 
 from dbt_groundwork.errors import NotBuiltError
 from dbt_groundwork.host.console import say
@@ -18,6 +19,7 @@ from dbt_groundwork.sql import Columns, Relation
 from dbt_groundwork.warehouses import Warehouse, warehouse_for
 
 _BUILDING_COMMANDS = ("run", "build", "retry")
+_COMPILING_COMMANDS = ("compile", "generate")
 NOTES = "groundwork"
 """The key, in a model's `meta`, of what it has noted."""
 
@@ -30,6 +32,11 @@ def stored_relation(warehouse: Warehouse, relation: Any, sql: str | None = None)
         return name if name is None or getattr(relation.quote_policy, part) else warehouse.fold(name)
 
     return Relation(stored("database"), stored("schema"), stored("identifier"), sql or relation.render())
+
+
+@lru_cache(maxsize=1)
+def _columns_seen(_invocation: str) -> dict[str, Columns]:
+    return {}
 
 
 class DbtModel:
@@ -161,8 +168,11 @@ class DbtModel:
 
     def columns(self, relation: Relation) -> Columns:
         relation = self._real.get(relation.sql, relation)
-        if not (found := self.warehouse.columns(self.session, relation)):
+        # These commands change no table, so models that read the same one need ask only once.
+        seen = _columns_seen(get_invocation_id()) if get_flags().WHICH in _COMPILING_COMMANDS else {}
+        if not (found := seen.get(relation.sql) or self.warehouse.columns(self.session, relation)):
             raise NotBuiltError(f"{relation.sql} does not exist. Build or load it first.")
+        seen[relation.sql] = found
         return found
 
     def var(self, name: str, default: Any = None) -> Any:
