@@ -68,6 +68,7 @@ class Pool:
             pool = self._pick(pool, keys, order, self._hashed(raw, [*self._plain, self._place]))
         else:
             pool = union_all(self._rows(at, one, lineage, it, carried) for at, (one, lineage, it) in parts)
+        pool = self._table.hashed_once(pool)
         return self._pick(
             pool, self._lists.bytewise(self._keys), order, self._lists.names(self._table.columns)
         )

@@ -167,7 +167,7 @@ class Satellite:
                 repeated = fill(_ANY, repeats=repeats)
         _, tied = self._repeats("tied", [*keys, *self._lists.inputs(self._moment, "s")], repeated)
         self._check_ties(self._staged(tied), when="tied")
-        changes = self._changes(self._staged(repeated), literal(True), state)
+        changes = self._changes(self._table.hashed_once(self._staged(repeated)), literal(True), state)
         # A key's only row needs no sorting.
         return union_all([self._staged(fill(_NOT, condition=repeated)), changes]) if exact else changes
 

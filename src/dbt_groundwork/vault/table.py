@@ -66,6 +66,10 @@ class Table:
         """False for ghost rows."""
         return is_real(self.model, ldts, table)
 
+    def hashed_once(self, rows: Node) -> Node:
+        """For rows that are to be sorted: a stage view might else hash again wherever a hash is named."""
+        return rows if self.model.mode is Mode.QUERY else self.warehouse.fenced(rows)
+
     def count(self, name: str, rows: Node) -> Node:
         """How many rows there are, for later steps, which may run only `when` this name is not zero."""
         return self.loader.lookup(name, fill(_COUNT, rows=rows), default=1)

@@ -143,7 +143,11 @@ def _load(
     )
     order = [lists.comparable(column) for column in columns if column not in identity] or [ldts.of()]
     distinct = fill(
-        _DISTINCT, columns=lists.names(columns), identity=lists.bytewise(identity), order=order, rows=rows
+        _DISTINCT,
+        columns=lists.names(columns),
+        identity=lists.bytewise(identity),
+        order=order,
+        rows=table.hashed_once(rows),
     )
     if not model.incremental:
         return table.finish(distinct)

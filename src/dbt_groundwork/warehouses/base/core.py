@@ -148,6 +148,10 @@ class Core(ABC):
             stem = f"{stem.encode()[: room - 9].decode(errors='ignore')}_{digest}"
         return self.relation(owner.database, owner.schema, stem + suffix)
 
+    def fenced(self, query: Node) -> Node:
+        """The query, such that its columns are computed once however often an outer query names them."""
+        return query
+
     # Types
 
     def kind(self, type_: str) -> Kind:

@@ -92,10 +92,6 @@ class Decoding(Core):
         values = [self.json_text(exp.column(document), path) for path in paths.values()]
         return fill(_SPREAD, rows=rows, cells=values, names=[quoted(self.fold(name)) for name in paths])
 
-    def fenced(self, query: Node) -> Node:
-        """The query, such that its columns are computed once however often an outer query names them."""
-        return query
-
     # Values
 
     @abstractmethod

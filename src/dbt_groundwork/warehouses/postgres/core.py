@@ -40,6 +40,12 @@ class PostgresCore(Core):
         session.execute(f"DROP VIEW {probe.sql}")
         return found
 
+    def fenced(self, query: Node) -> Node:
+        if not isinstance(query, exp.Select):
+            return query  # a union computes its columns once
+        # A volatile column stops the planner from merging the query. OFFSET 0 would also stop its workers.
+        return query.select(verbatim("clock_timestamp() AS gw_fence"))
+
     def to_micros(self, moment: Node, kind: Kind) -> Node:
         return self.native("CAST(EXTRACT(EPOCH FROM {}) * 1000000 AS BIGINT)", moment)
 

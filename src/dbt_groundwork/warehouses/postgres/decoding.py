@@ -108,11 +108,6 @@ class PostgresDecoding(PostgresCore, Decoding):
         ]
         return fill(_WITH, rows=rows, cells=values, names=list(map(quoted, paths)))
 
-    def fenced(self, query: Node) -> Node:
-        # A volatile column stops the planner from merging the query. OFFSET 0 would also stop its workers.
-        assert isinstance(query, exp.Select)
-        return query.select(verbatim("clock_timestamp() AS gw_fence"))
-
     def matches(self, text: Node, pattern: str) -> Node:
         return self.native('({} COLLATE "C" ~ {})', text, literal(f"^({pattern})$"))
 
