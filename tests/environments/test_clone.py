@@ -50,6 +50,49 @@ def test_any_change_on_either_side_is_noticed(direct):
         assert direct.rows("orders") == direct.prod.query("SELECT * FROM analytics.orders ORDER BY 1")
 
 
+@pytest.mark.parametrize("side", ["prod", "dev"])
+def test_a_column_that_is_dropped_and_added_again_is_a_change(direct, side):
+    item = direct.table("orders", "SELECT 1 AS id, 5 AS n")
+    direct.clone()
+    table = (item.original if side == "prod" else item.own).sql
+    getattr(direct, side).execute(f"ALTER TABLE {table} DROP n; ALTER TABLE {table} ADD n INTEGER")
+    assert direct.clone(overwrite=True) == {"orders": "copy"}
+    assert direct.rows("orders") == [(1, None if side == "prod" else 5)]
+
+
+def test_a_new_default_or_constraint_reaches_the_clone(direct):
+    direct.table("orders", "SELECT 1 AS id, 5 AS n")
+    direct.clone()
+    for change in ("n SET DEFAULT 7", "id SET NOT NULL"):
+        direct.prod.execute(f"ALTER TABLE analytics.orders ALTER {change}")
+        assert direct.clone() == {"orders": "copy"}
+    direct.dev.execute("INSERT INTO ann_analytics.orders (id) VALUES (2)")
+    assert direct.rows("orders") == [(1, 5), (2, 7)]
+    with pytest.raises(WarehouseError, match=r"(?i)not.null"):
+        direct.dev.execute("INSERT INTO ann_analytics.orders (n) VALUES (2)")
+
+
+def test_a_table_that_a_migration_renamed_goes_unless_the_developer_changed_it(direct):
+    direct.table("history", form=Form.HISTORY)
+    for name in ("same", "mine"):
+        direct.prod.execute(f"CREATE TABLE analytics.{name} (id INTEGER PRIMARY KEY)")
+        direct.prod.execute(f"INSERT INTO analytics.{name} VALUES (1)")
+    direct.inherited = Inherited("same mine same_2 mine_2 by_hand")
+    direct.clone()
+    direct.dev.execute(
+        "INSERT INTO ann_analytics.mine VALUES (2); CREATE TABLE ann_analytics.by_hand (id INT)"
+    )
+    for name in ("same", "mine"):
+        direct.prod.execute(f"ALTER TABLE analytics.{name} RENAME TO {name}_2")
+    direct.prod.execute("UPDATE analytics.history SET id = 2")
+    copied = dict.fromkeys(("history", "same_2", "mine_2"), "copy")
+    assert direct.clone() == {**copied, "same": "drop", "mine": "keep"}
+    assert [direct.rows(name) for name in ("same_2", "mine_2", "mine")] == [[(1,)], [(1,)], [(1,), (2,)]]
+    assert direct.clone(overwrite=True) == {**dict.fromkeys(copied, "current"), "mine": "drop"}
+    held = [name for name in ("same", "mine", "by_hand") if direct.dev.relation_type("ann_analytics", name)]
+    assert held == ["by_hand"]
+
+
 def test_companions_go_with_their_model(direct):
     item = direct.table("x" * 60)
     ledger, state = (direct.warehouse.companion(item.original, role) for role in ("ledger", "state"))

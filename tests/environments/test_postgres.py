@@ -164,6 +164,15 @@ def test_a_change_that_commits_after_the_clone_is_noticed_although_it_began_befo
     assert direct.rows("orders") == direct.prod.query("SELECT * FROM analytics.orders ORDER BY 1")
 
 
+def test_a_new_index_reaches_the_clone(direct):
+    direct.table("orders")
+    direct.clone()
+    direct.prod.execute("CREATE UNIQUE INDEX by_id ON analytics.orders (id)")
+    assert direct.clone() == {"orders": "copy"}
+    with pytest.raises(WarehouseError, match="by_id"):
+        direct.dev.execute("INSERT INTO ann_analytics.orders VALUES (1)")
+
+
 def test_a_vacuum_is_no_change_and_an_exchanged_partition_is_one(direct):
     direct.prod.execute("""
         CREATE TABLE analytics.parts (id INTEGER) PARTITION BY LIST (id);

@@ -68,8 +68,12 @@ def clone(
         return report(rows, as_json=True)
     report([row for row in rows if row["action"] != Action.CURRENT], empty="Nothing to do.")
     counts = Counter(outcome.action for outcome in outcomes)
-    words = ("copied", "built", "current", "kept", "skipped")
-    totals = ", ".join(f"{counts[action]} {word}" for action, word in zip(Action, words, strict=True))
+    words = ("copied", "built", "current", "kept", "skipped", "dropped")
+    totals = ", ".join(
+        f"{counts[action]} {word}"
+        for action, word in zip(Action, words, strict=True)
+        if counts[action] or action is not Action.DROP
+    )
     return click.echo(
         f"Dry run, so nothing changed. Otherwise: {totals}." if how["dry_run"] else f"{totals}."
     )

@@ -36,6 +36,7 @@ class Action(StrEnum):
     CURRENT = "current"
     KEEP = "keep"
     SKIP = "skip"
+    DROP = "drop"
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,13 @@ class Clone:
                 if item.id not in copied and item.form in (Form.TABLE, Form.SOURCE)
             ]
             outcomes += self._views(chosen, outcomes, production)
+            outcomes += self._left_over(production)
             if not self.options.dry_run:
-                self._copy(due, schemas, [each.item for each in outcomes if each.action is Action.BUILD])
+                views, gone = (
+                    [each.item for each in outcomes if each.action is action]
+                    for action in (Action.BUILD, Action.DROP)
+                )
+                self._copy(due, schemas, views, gone)
                 self._remember_hints(work, outcomes)
         return outcomes
 
@@ -174,8 +180,25 @@ class Clone:
             return Outcome(item, Action.COPY, "changed in production" if moved else "reset")
         if self._overwrites(item):
             return Outcome(item, Action.COPY, "your changes are overwritten")
-        missed = ", and it lacks production's new migrations" if self._history_moves else ""
+        missed = ", and it may lack production's new migrations" if self._history_moves else ""
         return Outcome(item, Action.KEEP, f"you changed it{missed}; --overwrite replaces it")
+
+    def _left_over(self, production: Listing) -> Iterator[Outcome]:
+        """A history that calls a DROP or a RENAME applied must not come with the old table."""
+        gone = "production no longer has it"
+        for item in self._migrated.left_over(
+            self._own, production, self._copier.find, list(self.items.values())
+        ):
+            mine, details = self._own.get(item.own), self._record.details(item.own) or {}
+            if mine is None or "production" not in details:
+                continue  # it is the developer's own, not a copy
+            overwrites = self.options.overwrite and len(self._asked_for) == len(self.items)
+            if overwrites or (
+                self._history_moves and details["own"] == self._copier.own_content(self._session, mine)
+            ):
+                yield Outcome(item, Action.DROP, gone)
+            else:
+                yield Outcome(item, Action.KEEP, f"{gone}; --overwrite drops it")
 
     def _views(self, chosen: Sequence[Item], tables: Sequence[Outcome], production: Listing) -> list[Outcome]:
         views = {item.id: item for item in chosen if item.form is Form.VIEW}
@@ -203,8 +226,13 @@ class Clone:
                 verdict = Action.KEEP, "it is a table here; --overwrite replaces it"
             elif any(actions[each.id] in (Action.COPY, Action.BUILD) for each in inputs):
                 verdict = Action.BUILD, "what it reads is new"
-            elif mine is None or mine.is_table or details.get("version") != view.version:
-                verdict = Action.BUILD, "new" if mine is None else "its code changed"
+            elif mine is None:
+                verdict = Action.BUILD, "new"
+            elif mine.is_table or details.get("version") != view.version:
+                verdict = (
+                    Action.BUILD,
+                    "its code changed" if "version" in details else "no clone built it last",
+                )
             else:
                 verdict = Action.CURRENT, "unchanged"
             actions[view.id] = verdict[0]
@@ -228,7 +256,9 @@ class Clone:
                 del self._prepared[copy.target]
             self._prepared[copy.target] = self._copier.prepare(session, copy, self._states[copy.target])
 
-    def _copy(self, due: Sequence[Unit], schemas: Sequence[Entry], views: Sequence[Item]) -> None:
+    def _copy(
+        self, due: Sequence[Unit], schemas: Sequence[Entry], views: Sequence[Item], gone: Sequence[Item]
+    ) -> None:
         session, warehouse = self._session, self._warehouse
         copies = [copy for unit in due for copy in self._copies(unit)]
         staging = {copy.staging for copy in copies if self._copier.stages}
@@ -242,7 +272,7 @@ class Clone:
         restore_own_rows = self.inherited.own_rows(session) if moves_history else None
         with self._copier.preparing():
             self._in_parallel(self._prepare, due)
-        owners = [unit.item.own for unit in due]
+        owners = [*(unit.item.own for unit in due), *(item.own for item in gone)]
         replaced = [
             stored
             for owner in owners
@@ -250,7 +280,7 @@ class Clone:
             if stored
         ]
         with session.transaction():
-            if copies:
+            if copies or gone:
                 self._copier.publish(copies, replaced, [view.own for view in views])
             if restore_own_rows:
                 restore_own_rows()

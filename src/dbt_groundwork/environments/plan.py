@@ -140,6 +140,19 @@ class Migrated:
             and self.mentions(theirs.name)
         ]
 
+    def left_over(self, held: Listing, production: Listing, find: Find, known: Sequence[Item]) -> list[Item]:
+        """The tables so named that the environment holds, and that production has dropped or renamed."""
+        taken = {address(item.own) for item in known}
+        schemas = {address(own)[:2]: theirs for theirs, own in self.schemas.items()}
+        return [
+            Item(label(own), own.name, Form.SOURCE, own, original)
+            for own in (stored.relation for stored in held.held if stored.is_table)
+            if address(own) not in taken
+            and (theirs := schemas.get(address(own)[:2]))
+            and not production.get(find(original := relation(theirs, own.name, self._names)))
+            and self.mentions(own.name)
+        ]
+
     def rename(self, definition: str) -> str:
         """A function's definition, with the environment's schemas for production's."""
         warehouse = self._names.warehouse

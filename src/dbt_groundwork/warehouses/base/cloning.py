@@ -68,6 +68,10 @@ class Copy:
     """A free name for it, in a schema that nothing else uses."""
 
 
+def _folded(relation: Relation) -> tuple[str, str]:
+    return (relation.schema or "").lower(), relation.name.lower()
+
+
 class Copier:
     """One command's reading of production, and its copies. `state` and `prepare` run on several threads."""
 
@@ -125,6 +129,9 @@ class Copier:
 
         `ours` are the views that dbt will rebuild, and which may therefore be lost.
         """
+        made = {_folded(copy.target) for copy in copies}
+        left = [old for old in replaced if _folded(old.relation) not in made]
+        self.warehouse.drop_relations(self.session, left)
 
     def copy_routines(
         self,

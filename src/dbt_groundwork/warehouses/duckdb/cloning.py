@@ -51,7 +51,11 @@ class DuckDBCopier(Copier):
         in_file = table.is_table and table.relation.database == self._database
         if known and in_file and known.hint == self._file_stamp:
             return known
-        return State(self.own_content(session, table), self._file_stamp)
+        place, name = _place(self.warehouse, table.relation), self.warehouse.texts([table.relation.name])
+        ((definition,),) = session.query(
+            f"SELECT md5(COALESCE(MAX(sql), '')) FROM duckdb_tables() WHERE {place} AND table_name = {name}"
+        )
+        return State(f"{self.own_content(session, table)} {definition}", self._file_stamp)
 
     def own_content(self, session: Session, table: Stored) -> str:
         columns = [row[:2] for row in session.query(f"DESCRIBE SELECT * FROM {table.relation.sql}")]
@@ -62,11 +66,11 @@ class DuckDBCopier(Copier):
         return hashlib.sha256(repr((columns, rows)).encode()).hexdigest()[:32]
 
     def prepare(self, session: Session, copy: Copy, state: State) -> Prepared:
-        return Prepared(state, state.content if copy.original.is_table else None)
+        return Prepared(state, state.content.split()[0] if copy.original.is_table else None)
 
     def publish(self, copies: Sequence[Copy], replaced: Sequence[Stored], ours: Sequence[Relation]) -> None:
         self.warehouse.drop_relations(self.session, replaced)
-        definitions = self._definitions([copy.original.relation for copy in copies])
+        definitions = self._definitions([copy.original.relation for copy in copies]) if copies else {}
         for copy in copies:
             original, target = copy.original.relation, copy.target
             if definition := definitions.get(original.sql) if copy.original.is_table else None:

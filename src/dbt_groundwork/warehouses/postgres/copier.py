@@ -5,7 +5,7 @@ No lock on production is kept beyond the reading of one table, and a reader that
 
 import re
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -53,7 +53,7 @@ class _Table(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Its id, its partitions' and its columns. A vacuum may change its files."""
+        """Its id, its partitions' and its shape. A vacuum may change its files."""
         return f"{re.sub(':[0-9]+', '', self.files)} {self.shape}"
 
 
@@ -264,12 +264,16 @@ class PostgresCopier(Copier):
         session, warehouse = self.session, self.warehouse
         gone = {stored.relation.sql for stored in replaced}
         views = dependent_views(warehouse, session, [stored.relation for stored in replaced])
-        statements = [f"DROP {each.kind} IF EXISTS {each.relation.sql} CASCADE" for each in replaced]
-        statements += [
+        self._run_all(f"DROP {each.kind} IF EXISTS {each.relation.sql} CASCADE" for each in replaced)
+        renames = definitions.TAKEN_INDEX_NAMES.format(
+            copies=warehouse.texts(copy.staging.sql for copy in copies),
+            schemas=warehouse.texts(copy.target.schema for copy in copies),
+        )
+        self._run_all(statement for (statement,) in session.query(renames))
+        self._run_all(
             f"ALTER TABLE {copy.staging.sql} SET SCHEMA {warehouse.schema_sql(copy.target)}"
             for copy in copies
-        ]
-        session.execute(";\n".join(statements))
+        )
         rebuilt = {view.sql for view in ours}
         for view in (view for view in views if view.name not in gone):
             session.execute("SAVEPOINT gw_view")
@@ -281,6 +285,10 @@ class PostgresCopier(Copier):
                         f"The view {view.name} does not fit the new copies: {error}. Drop or change it."
                     ) from None
                 session.execute("ROLLBACK TO gw_view")
+
+    def _run_all(self, statements: Iterable[str]) -> None:
+        if script := ";\n".join(statements):
+            self.session.execute(script)
 
     def copy_routines(
         self,

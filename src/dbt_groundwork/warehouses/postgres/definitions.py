@@ -11,9 +11,15 @@ _FAMILY = """
     )
 """
 _SHAPE = """(
-    SELECT md5(COALESCE(string_agg(concat_ws(' ', attname, atttypid, atttypmod), ',' ORDER BY attnum), ''))
-    FROM pg_attribute WHERE attrelid = {root} AND attnum > 0 AND NOT attisdropped
+    SELECT md5(COALESCE(string_agg(part, ',' ORDER BY part), '')) FROM (
+        SELECT concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, attnotnull, attidentity)
+        FROM pg_attribute WHERE attrelid = {root} AND attnum > 0 AND NOT attisdropped
+        UNION ALL SELECT CAST(oid AS TEXT) FROM pg_attrdef WHERE adrelid = {root}
+        UNION ALL SELECT CAST(oid AS TEXT) FROM pg_constraint WHERE conrelid = {root} AND contype <> 'f'
+        UNION ALL SELECT CAST(indexrelid AS TEXT) FROM pg_index WHERE indrelid = {root} AND indisvalid
+    ) AS parts (part)
 )"""
+"""Columns, defaults, constraints and indexes. A column that was dropped and added again has a new number."""
 
 SHAPE = "SELECT " + _SHAPE.format(root="to_regclass({name})")
 
@@ -26,7 +32,7 @@ TABLES = f"""
     ), {_SHAPE.format(root="c.oid")}
     {_IN_SCHEMAS}
 """
-"""Each table's files, its partitions' included, and its columns, as the snapshot has them."""
+"""Each table's files, its partitions' included, and its shape, as the snapshot has them."""
 
 FILES_NOW = f"""
     {_FAMILY.format(root="{oid}")}
@@ -108,6 +114,15 @@ INDEXES = """
     WHERE i.indrelid = {oid} AND i.indisvalid
 """
 """Statements that give the copy the original's keys and indexes."""
+
+TAKEN_INDEX_NAMES = """
+    SELECT format('ALTER INDEX %s RENAME TO %I', CAST(x.oid AS regclass), 'gw_' || x.oid)
+    FROM unnest(CAST(ARRAY[{copies}] AS TEXT[]), CAST(ARRAY[{schemas}] AS TEXT[])) AS moves (copy, target)
+    JOIN pg_index AS i ON i.indrelid = to_regclass(copy)
+    JOIN pg_class AS x ON x.oid = i.indexrelid
+    WHERE to_regclass(format('%I.%I', target, x.relname)) IS NOT NULL
+"""
+"""Statements that rename those indexes of the copies whose names a table that stays is using."""
 
 SEQUENCES = """
     SELECT CASE WHEN a.attidentity = '' THEN format(
