@@ -25,7 +25,7 @@ from dbt_groundwork.warehouses.base.cloning import (
     Stored,
 )
 from dbt_groundwork.warehouses.postgres import definitions
-from dbt_groundwork.warehouses.session import Session
+from dbt_groundwork.warehouses.session import Row, Session
 
 _WATCH_SECONDS = 0.1
 _WAKE_SECONDS = 0.01
@@ -44,6 +44,17 @@ def dependent_views(warehouse: Cloning, session: Session, relations: Sequence[Re
         return []
     rows = session.query(definitions.VIEWS.format(names=warehouse.texts(each.sql for each in relations)))
     return [View(warehouse.relation(None, schema, name).sql, text) for schema, name, text in rows]
+
+
+def _read(session: Session, sql: str) -> Sequence[Row]:
+    """Past dbt, whose work on a result takes longer than these queries. There are several for each table."""
+    handle = session.handle
+    try:
+        with handle.cursor() as cursor:
+            cursor.execute(sql)
+            return list(cursor)
+    except handle.Error as error:
+        raise WarehouseError(str(error).strip()) from None
 
 
 class _Table(NamedTuple):
@@ -175,13 +186,14 @@ class PostgresCopier(Copier):
             self._readers[pid] = session.handle
         try:
             with session.transaction():
-                ((found,),) = session.query(
+                ((found,),) = _read(
+                    session,
                     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
                     f"SET TRANSACTION SNAPSHOT {self.warehouse.texts([self._snapshot])}; "
                     "SET LOCAL synchronous_commit = off; SET LOCAL jit = off; "
                     # A policy would hide rows without a word; this makes it an error.
                     "SET LOCAL row_security = off; "
-                    f"SELECT FROM {name} LIMIT 0; {files}"
+                    f"SELECT FROM {name} LIMIT 0; {files}",
                 )
                 # To an older snapshot, a table that was swapped, truncated or rewritten looks empty.
                 if found != then.files:
@@ -190,7 +202,7 @@ class PostgresCopier(Copier):
         except WarehouseError:
             with self._mutex:
                 self._readers.pop(pid)
-            if pid in self._in_the_way or session.query(files)[0][0] != then.files:
+            if pid in self._in_the_way or _read(session, files)[0][0] != then.files:
                 raise moved from None
             raise
         finally:
@@ -217,18 +229,18 @@ class PostgresCopier(Copier):
             return False
         with self.reading(session, table):
             query = definitions.WRITTEN_SINCE.format(table=table.relation.sql, horizon=found[2])
-            return session.query(query)[0] == (int(found[1]), 0)
+            return _read(session, query)[0] == (int(found[1]), 0)
 
     def _rows(self, session: Session, table: Stored) -> str:
         """The number of rows, and a sum over the transactions that wrote them. No value is read."""
         query = definitions.WRITERS if table.is_table else definitions.VALUES
-        return " ".join(session.query(query.format(table=table.relation.sql))[0])
+        return " ".join(_read(session, query.format(table=table.relation.sql))[0])
 
     def own_content(self, session: Session, table: Stored) -> str:
         return f"{self._shape(session, table.relation)} {self._rows(session, table)}"
 
     def _shape(self, session: Session, table: Relation) -> str:
-        return str(session.query(definitions.SHAPE.format(name=self.warehouse.texts([table.sql])))[0][0])
+        return str(_read(session, definitions.SHAPE.format(name=self.warehouse.texts([table.sql])))[0][0])
 
     def prepare(self, session: Session, copy: Copy, state: State) -> Prepared:
         original, staging = copy.original.relation.sql, copy.staging.sql
@@ -239,8 +251,8 @@ class PostgresCopier(Copier):
         }
         session.execute(f"DROP TABLE IF EXISTS {staging}")
         with self.reading(session, copy.original):
-            ((plain, columns, writer),) = session.query(definitions.COLUMNS.format(**names))
-            later = [] if not copy.original.is_table else session.query(definitions.INDEXES.format(**names))
+            ((plain, columns, writer),) = _read(session, definitions.COLUMNS.format(**names))
+            later = [] if not copy.original.is_table else _read(session, definitions.INDEXES.format(**names))
             if plain or not copy.original.is_table:
                 session.execute(f"CREATE TABLE {staging} AS SELECT * FROM {original}")
             else:
@@ -249,10 +261,10 @@ class PostgresCopier(Copier):
                     f"INSERT INTO {staging} ({columns}) OVERRIDING SYSTEM VALUE "
                     f"SELECT {columns} FROM {original}"
                 )
-                for (statement,) in session.query(definitions.SEQUENCES.format(**names)):
+                for (statement,) in _read(session, definitions.SEQUENCES.format(**names)):
                     session.execute(statement)
             gained = self.warehouse.inline(self.warehouse.rows_gained(copy.staging) or literal(None))
-            rows = int(session.query(f"SELECT COALESCE({gained}, (SELECT COUNT(*) FROM {staging}))")[0][0])
+            rows = int(_read(session, f"SELECT COALESCE({gained}, (SELECT COUNT(*) FROM {staging}))")[0][0])
         for (statement,) in later:
             session.execute(statement)
         if copy.original.is_table:
