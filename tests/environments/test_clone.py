@@ -85,10 +85,11 @@ def test_a_table_that_a_migration_renamed_goes_unless_the_developer_changed_it(d
     for name in ("same", "mine"):
         direct.prod.execute(f"ALTER TABLE analytics.{name} RENAME TO {name}_2")
     direct.prod.execute("UPDATE analytics.history SET id = 2")
-    copied = dict.fromkeys(("history", "same_2", "mine_2"), "copy")
-    assert direct.clone() == {**copied, "same": "drop", "mine": "keep"}
+    fold = direct.warehouse.fold
+    copied = dict.fromkeys(("history", fold("same_2"), fold("mine_2")), "copy")
+    assert direct.clone() == {**copied, fold("same"): "drop", fold("mine"): "keep"}
     assert [direct.rows(name) for name in ("same_2", "mine_2", "mine")] == [[(1,)], [(1,)], [(1,), (2,)]]
-    assert direct.clone(overwrite=True) == {**dict.fromkeys(copied, "current"), "mine": "drop"}
+    assert direct.clone(overwrite=True) == {**dict.fromkeys(copied, "current"), fold("mine"): "drop"}
     held = [name for name in ("same", "mine", "by_hand") if direct.dev.relation_type("ann_analytics", name)]
     assert held == ["by_hand"]
 
