@@ -101,8 +101,14 @@ def test_a_reference_table_joins_on_the_keys_alone_and_corrects_earlier_moments(
 @pytest.mark.parametrize("engine", ["postgres"], indirect=True)
 def test_the_search_for_orphans_is_no_loop_over_both_tables(vault, monkeypatch):
     engine = vault.engine
-    engine.execute("INSERT INTO raw.t SELECT n, 1, 'v', 1, '2024-01-01' FROM generate_series(5, 5000) AS n")
+    engine.execute(
+        "INSERT INTO raw.t SELECT n, 1, 'v', 1, DATE '2024-01-01' + n % 9 FROM generate_series(5, 5000) AS n"
+    )
+    vault.model("codes", call("ref_hub", ref_keys="id", source_models="stg"))
+    vault.model("names", call("ref_sat_v0", parent_ref_keys="id", src_payload="val", source_model="stg"))
+    vault.model("ref", call("ref_table", ref_hub="codes", ref_satellites="names", historized="full"))
     vault.run()
+    engine.execute("CREATE INDEX ON analytics.ref (id NULLS FIRST)")  # rows in order tempt it most
     plans, query = [], engine.query
 
     def explained(sql):
@@ -110,6 +116,7 @@ def test_the_search_for_orphans_is_no_loop_over_both_tables(vault, monkeypatch):
         return query(sql)
 
     monkeypatch.setattr(engine, "query", explained)
+    assert failures(vault) == set()
     with engine.transaction():
         engine.execute("SET LOCAL seq_page_cost = 50")  # as if the rows were wide
         assert failures(vault) == set()

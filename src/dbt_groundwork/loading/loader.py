@@ -17,8 +17,6 @@ from dbt_groundwork.sql import Column, Columns, Node, Relation, fill, literal, t
 from dbt_groundwork.warehouses.base.layouts import Layout
 
 _NO_ROWS = template("SELECT :columns FROM :table WHERE 1 = 0")
-# Given a bare LIMIT, PostgreSQL expects to stop early, and may join by a loop over both tables.
-_SOME_ROWS = template("SELECT * FROM :query AS gw_found ORDER BY 1 LIMIT :limit")
 _ONE_ROW = template("SELECT :text AS reason")
 _ROW_CHANGES = ("DELETE", "UPDATE", "MERGE")
 _POSITIVE = template(":value > 0")
@@ -150,7 +148,7 @@ class Loader:
 
     def check(self, query: Node, problem: str, remedy: str, *, when: str = "", after: bool = False) -> None:
         """Stop the model if the query finds rows. They are shown between the two sentences."""
-        sql = self._warehouse.render(fill(_SOME_ROWS, query=query, limit=literal(SHOWN_ROWS + 1)))
+        sql = self._warehouse.render(self._warehouse.first_rows(query, SHOWN_ROWS + 1))
         (self._after if after else self._before).append(Check(sql, problem, remedy, when=self._when(when)))
 
     def run(self, statement: Node | str, *, when: str = "", after: bool = False) -> None:

@@ -21,8 +21,7 @@ _EQUAL = template(":left = :right")
 _REFERS = template("NOT :key IN (:zero, :full)")
 _WRONG = template(":ghost = 0 AND :stored IS DISTINCT FROM :computed")
 _IS_KNOWN = template("NOT :value IS NULL")
-# Given a bare LIMIT, PostgreSQL expects to stop early, and joins by a loop over both tables.
-_SAMPLE = template("SELECT f.*, COUNT(*) OVER () FROM :found AS f ORDER BY 1 LIMIT 3")
+_COUNTED = template("SELECT f.*, COUNT(*) OVER () AS gw_count FROM :found AS f")
 _DIFFER = "hashes differ from those of their inputs"
 
 
@@ -64,7 +63,9 @@ class Checker:
         return findings
 
     def _finding(self, table: Stored, check: str, found: Node, problem: str) -> Finding:
-        rows = self._model.session.query(self._model.warehouse.render(fill(_SAMPLE, found=found)))
+        warehouse = self._model.warehouse
+        sample = warehouse.first_rows(fill(_COUNTED, found=found), 3)
+        rows = self._model.session.query(warehouse.render(sample))
         if not rows:
             return Finding(table.name, check, "passed")
         shown = "; ".join(", ".join(map(_shown, row[:-1])) for row in rows)

@@ -976,82 +976,87 @@ SELECT
   *
 FROM (
   SELECT
-    field
+    *
   FROM (
     SELECT
-      'name' AS field
-    FROM "pg_temp"."gw_sample" AS s
-    HAVING
-      MAX(CASE WHEN POSITION('"name":' IN s.row_text) > 0 THEN 1 ELSE 0 END) = 0
-      AND (
-        MAX(
-          CASE
-            WHEN (LOWER(s.row_text) COLLATE "C" ~ '^(.*"(name|[a-z_]name|[a-z_]?ame|anme|n[a-z_]ame|n[a-z_]?me|nmae|na[a-z_]me|na[a-z_]?e|naem|nam[a-z_]e|nam[a-z_]?|name[a-z_])":.*)$')
-            THEN 1
-            ELSE 0
-          END
-        ) = 1
-        OR NOT EXISTS(
-          SELECT
-            1
-          FROM "pg_temp"."gw_sample"
-          WHERE
-            has_a_field
-        )
-      )
-  ) AS f
-  WHERE
-    NOT EXISTS(
+      field
+    FROM (
       SELECT
-        1
-      FROM (
+        'name' AS field
+      FROM "pg_temp"."gw_sample" AS s
+      HAVING
+        MAX(CASE WHEN POSITION('"name":' IN s.row_text) > 0 THEN 1 ELSE 0 END) = 0
+        AND (
+          MAX(
+            CASE
+              WHEN (LOWER(s.row_text) COLLATE "C" ~ '^(.*"(name|[a-z_]name|[a-z_]?ame|anme|n[a-z_]ame|n[a-z_]?me|nmae|na[a-z_]me|na[a-z_]?e|naem|nam[a-z_]e|nam[a-z_]?|name[a-z_])":.*)$')
+              THEN 1
+              ELSE 0
+            END
+          ) = 1
+          OR NOT EXISTS(
+            SELECT
+              1
+            FROM "pg_temp"."gw_sample"
+            WHERE
+              has_a_field
+          )
+        )
+    ) AS f
+    WHERE
+      NOT EXISTS(
         SELECT
-          "f_name_82a353"
-        FROM "analytics"."customers__gw_journal_v1"
-        WHERE
-          NOT "f_name_82a353" IS NULL
-        LIMIT 1
-      ) AS seen
-    )
-  UNION ALL
-  SELECT
-    field
-  FROM (
+          1
+        FROM (
+          SELECT
+            "f_name_82a353"
+          FROM "analytics"."customers__gw_journal_v1"
+          WHERE
+            NOT "f_name_82a353" IS NULL
+          LIMIT 1
+        ) AS seen
+      )
+    UNION ALL
     SELECT
-      'balance' AS field
-    FROM "pg_temp"."gw_sample" AS s
-    HAVING
-      MAX(CASE WHEN POSITION('"balance":' IN s.row_text) > 0 THEN 1 ELSE 0 END) = 0
-      AND (
-        MAX(
-          CASE
-            WHEN (LOWER(s.row_text) COLLATE "C" ~ '^(.*"(balance|[a-z_]balance|[a-z_]?alance|ablance|b[a-z_]alance|b[a-z_]?lance|blaance|ba[a-z_]lance|ba[a-z_]?ance|baalnce|bal[a-z_]ance|bal[a-z_]?nce|balnace|bala[a-z_]nce|bala[a-z_]?ce|balacne|balan[a-z_]ce|balan[a-z_]?e|balanec|balanc[a-z_]e|balanc[a-z_]?|balance[a-z_])":.*)$')
-            THEN 1
-            ELSE 0
-          END
-        ) = 1
-        OR NOT EXISTS(
-          SELECT
-            1
-          FROM "pg_temp"."gw_sample"
-          WHERE
-            has_a_field
-        )
-      )
-  ) AS f
-  WHERE
-    NOT EXISTS(
+      field
+    FROM (
       SELECT
-        1
-      FROM (
+        'balance' AS field
+      FROM "pg_temp"."gw_sample" AS s
+      HAVING
+        MAX(CASE WHEN POSITION('"balance":' IN s.row_text) > 0 THEN 1 ELSE 0 END) = 0
+        AND (
+          MAX(
+            CASE
+              WHEN (LOWER(s.row_text) COLLATE "C" ~ '^(.*"(balance|[a-z_]balance|[a-z_]?alance|ablance|b[a-z_]alance|b[a-z_]?lance|blaance|ba[a-z_]lance|ba[a-z_]?ance|baalnce|bal[a-z_]ance|bal[a-z_]?nce|balnace|bala[a-z_]nce|bala[a-z_]?ce|balacne|balan[a-z_]ce|balan[a-z_]?e|balanec|balanc[a-z_]e|balanc[a-z_]?|balance[a-z_])":.*)$')
+              THEN 1
+              ELSE 0
+            END
+          ) = 1
+          OR NOT EXISTS(
+            SELECT
+              1
+            FROM "pg_temp"."gw_sample"
+            WHERE
+              has_a_field
+          )
+        )
+    ) AS f
+    WHERE
+      NOT EXISTS(
         SELECT
-          "f_balance_5751e0"
-        FROM "analytics"."customers__gw_journal_v1"
-        WHERE
-          NOT "f_balance_5751e0" IS NULL
-        LIMIT 1
-      ) AS seen
-    )
+          1
+        FROM (
+          SELECT
+            "f_balance_5751e0"
+          FROM "analytics"."customers__gw_journal_v1"
+          WHERE
+            NOT "f_balance_5751e0" IS NULL
+          LIMIT 1
+        ) AS seen
+      )
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST
@@ -1419,12 +1424,17 @@ SELECT
   *
 FROM (
   SELECT
-    row_id
-  FROM "analytics"."customers__gw_journal_v1" AS j
-  WHERE
-    op = 'x' AND (
-      j."kf_id_a56145" IS NULL
-    )
+    *
+  FROM (
+    SELECT
+      row_id
+    FROM "analytics"."customers__gw_journal_v1" AS j
+    WHERE
+      op = 'x' AND (
+        j."kf_id_a56145" IS NULL
+      )
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST

@@ -1289,42 +1289,47 @@ SELECT
   *
 FROM (
   SELECT
-    s.source_relation,
-    s.event_id
-  FROM "analytics"."iterable__events" AS s
-  JOIN (
+    *
+  FROM (
     SELECT
-      s.*
-    FROM "analytics"."stg_iterable__event" AS s
-    JOIN "pg_temp"."gw_ids" AS i
-      ON i.event_id = s.event_id
-    UNION ALL
-    SELECT
-      *
-    FROM "analytics"."stg_iterable__event"
+      s.source_relation,
+      s.event_id
+    FROM "analytics"."iterable__events" AS s
+    JOIN (
+      SELECT
+        s.*
+      FROM "analytics"."stg_iterable__event" AS s
+      JOIN "pg_temp"."gw_ids" AS i
+        ON i.event_id = s.event_id
+      UNION ALL
+      SELECT
+        *
+      FROM "analytics"."stg_iterable__event"
+      WHERE
+        event_id IS NULL
+        AND EXISTS(
+          SELECT
+            1
+          FROM "pg_temp"."gw_ids"
+          WHERE
+            event_id IS NULL
+        )
+    ) AS a
+      ON a.event_id = s.event_id
+      AND COALESCE(a._fivetran_user_id, '') = COALESCE(s._fivetran_user_id, '')
+    LEFT JOIN (
+      SELECT DISTINCT
+        source_relation
+      FROM "analytics"."stg_iterable__event"
+    ) AS live
+      ON live.source_relation = s.source_relation
     WHERE
-      event_id IS NULL
-      AND EXISTS(
-        SELECT
-          1
-        FROM "pg_temp"."gw_ids"
-        WHERE
-          event_id IS NULL
+      a.unique_event_id <> s.unique_event_id
+      AND (
+        live.source_relation IS NULL OR a.source_relation = s.source_relation
       )
-  ) AS a
-    ON a.event_id = s.event_id
-    AND COALESCE(a._fivetran_user_id, '') = COALESCE(s._fivetran_user_id, '')
-  LEFT JOIN (
-    SELECT DISTINCT
-      source_relation
-    FROM "analytics"."stg_iterable__event"
-  ) AS live
-    ON live.source_relation = s.source_relation
-  WHERE
-    a.unique_event_id <> s.unique_event_id
-    AND (
-      live.source_relation IS NULL OR a.source_relation = s.source_relation
-    )
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST

@@ -76,10 +76,15 @@ SELECT
   *
 FROM (
   SELECT
-    'stg_customer'
-  FROM (SELECT pg_get_viewdef(to_regclass('"analytics"."stg_customer"')) AS definition) AS v
-  WHERE
-    v.definition NOT LIKE '%gw_stage_5232df9280dd%'
+    *
+  FROM (
+    SELECT
+      'stg_customer'
+    FROM (SELECT pg_get_viewdef(to_regclass('"analytics"."stg_customer"')) AS definition) AS v
+    WHERE
+      v.definition NOT LIKE '%gw_stage_5232df9280dd%'
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST
@@ -368,21 +373,26 @@ SET LOCAL jit = off;
 SELECT
   *
 FROM (
-  SELECT DISTINCT
-    CASE LENGTH("hk_customer") WHEN 32 THEN 'datavault4dbt.hash: MD5' WHEN 40 THEN 'datavault4dbt.hash: SHA1' WHEN 64 THEN 'datavault4dbt.hash: SHA256' WHEN 128 THEN 'datavault4dbt.hash: SHA512' ELSE 'none of the usual settings (look at the hashed columns, separator and null placeholder)' END
+  SELECT
+    *
   FROM (
-    SELECT
-      "hk_customer"
-    FROM "analytics"."sat_customer" AS t
+    SELECT DISTINCT
+      CASE LENGTH("hk_customer") WHEN 32 THEN 'datavault4dbt.hash: MD5' WHEN 40 THEN 'datavault4dbt.hash: SHA1' WHEN 64 THEN 'datavault4dbt.hash: SHA256' WHEN 128 THEN 'datavault4dbt.hash: SHA512' ELSE 'none of the usual settings (look at the hashed columns, separator and null placeholder)' END
+    FROM (
+      SELECT
+        "hk_customer"
+      FROM "analytics"."sat_customer" AS t
+      WHERE
+        NOT "ldts" IN (
+          CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
+          CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
+        )
+      LIMIT 100
+    ) AS t
     WHERE
-      NOT "ldts" IN (
-        CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
-        CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
-      )
-    LIMIT 100
-  ) AS t
-  WHERE
-    LENGTH("hk_customer") <> 32
+      LENGTH("hk_customer") <> 32
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST
@@ -392,39 +402,42 @@ LIMIT 6;
 SELECT
   *
 FROM (
-  WITH gw_sample AS (
-    SELECT
-      *
-    FROM (
+  SELECT
+    *
+  FROM (
+    WITH gw_sample AS (
       SELECT
-        "customer_id"
-      FROM "analytics"."stg_customer" AS t
-      WHERE
-        (
-          NOT t."ldts" IN (
-            CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
-            CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
-          )
-        )
-        AND t."ldts" <= (
-          SELECT
-            MAX(k."ldts")
-          FROM "analytics"."sat_customer" AS k
-          WHERE
-            NOT k."ldts" IN (
+        *
+      FROM (
+        SELECT
+          "customer_id"
+        FROM "analytics"."stg_customer" AS t
+        WHERE
+          (
+            NOT t."ldts" IN (
               CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
               CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
             )
-        )
-      ORDER BY
-        "ldts" DESC NULLS LAST
-      LIMIT 1000
-    ) AS sampled
-  ), matched AS (
-    SELECT
-      recipe,
-      COUNT(*) AS found
-    FROM (SELECT 0 AS recipe, COALESCE(md5(('"' || CAST("customer_id" AS TEXT) || '"')), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, 0 AS expected FROM gw_sample AS t
+          )
+          AND t."ldts" <= (
+            SELECT
+              MAX(k."ldts")
+            FROM "analytics"."sat_customer" AS k
+            WHERE
+              NOT k."ldts" IN (
+                CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
+                CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
+              )
+          )
+        ORDER BY
+          "ldts" DESC NULLS LAST
+        LIMIT 1000
+      ) AS sampled
+    ), matched AS (
+      SELECT
+        recipe,
+        COUNT(*) AS found
+      FROM (SELECT 0 AS recipe, COALESCE(md5(('"' || CAST("customer_id" AS TEXT) || '"')), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, 0 AS expected FROM gw_sample AS t
 UNION ALL
 SELECT 1 AS recipe, COALESCE(md5(('"' || CAST("customer_id" AS TEXT) || '"')), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, 0 AS expected FROM gw_sample AS t
 UNION ALL
@@ -439,81 +452,38 @@ UNION ALL
 SELECT 6 AS recipe, COALESCE(md5(('"' || CAST("customer_id" AS TEXT) || '"')), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, 0 AS expected FROM gw_sample AS t
 UNION ALL
 SELECT 7 AS recipe, COALESCE(md5(('"' || CAST("customer_id" AS TEXT) || '"')), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, 0 AS expected FROM gw_sample AS t) AS tried
-    WHERE
-      computed IN (
-        SELECT
-          "hk_customer"
-        FROM "analytics"."sat_customer" AS k
-      )
-    GROUP BY
-      recipe
-  ), tally AS (
-    SELECT
-      COALESCE(MAX(CASE WHEN recipe = 0 THEN found END), 0) AS ours,
-      COALESCE(MAX(found), 0) AS best
-    FROM matched
-  )
-  SELECT
-    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-1-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-1-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' END
-  FROM matched
-  CROSS JOIN tally
-  WHERE
-    found = best AND best > ours
-  UNION ALL
-  SELECT
-    'none of the usual settings (look at the hashed columns, separator and null placeholder)'
-  FROM tally
-  WHERE
-    FALSE AND best = ours AND 2 * ours < (
-      SELECT
-        COUNT(*)
-      FROM gw_sample
-    )
-) AS gw_found
-ORDER BY
-  1 NULLS FIRST
-LIMIT 6;
-
--- when adopting; must find nothing
-SELECT
-  *
-FROM (
-  SELECT
-    'none of the usual settings (look at the hashed columns, separator and null placeholder)'
-  FROM (
-    SELECT
-      "hk_customer"
-    FROM "analytics"."sat_customer" AS t
-    WHERE
-      (
-        NOT t."ldts" IN (
-          CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
-          CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
-        )
-      )
-      AND t."ldts" IN (
-        SELECT
-          h."ldts"
-        FROM (
+      WHERE
+        computed IN (
           SELECT
-            s."hk_customer", s."ldts"
-          FROM "analytics"."stg_customer" AS s
-          WHERE
-            TRUE
-        ) AS h
-      )
-    LIMIT 1000
-  ) AS t
-  LEFT JOIN (
+            "hk_customer"
+          FROM "analytics"."sat_customer" AS k
+        )
+      GROUP BY
+        recipe
+    ), tally AS (
+      SELECT
+        COALESCE(MAX(CASE WHEN recipe = 0 THEN found END), 0) AS ours,
+        COALESCE(MAX(found), 0) AS best
+      FROM matched
+    )
     SELECT
-      s."hk_customer", s."ldts"
-    FROM "analytics"."stg_customer" AS s
+      CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-1-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: false' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-1-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashkey_input_case_sensitive: true' END
+    FROM matched
+    CROSS JOIN tally
     WHERE
-      TRUE
-  ) AS h
-    ON h."hk_customer" = t."hk_customer"
-  HAVING
-    COUNT(*) > 0 AND COUNT(h."hk_customer") = 0
+      found = best AND best > ours
+    UNION ALL
+    SELECT
+      'none of the usual settings (look at the hashed columns, separator and null placeholder)'
+    FROM tally
+    WHERE
+      FALSE AND best = ours AND 2 * ours < (
+        SELECT
+          COUNT(*)
+        FROM gw_sample
+      )
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST
@@ -523,68 +493,126 @@ LIMIT 6;
 SELECT
   *
 FROM (
-  SELECT DISTINCT
-    CASE LENGTH("hd_customer") WHEN 32 THEN 'datavault4dbt.hash: MD5' WHEN 40 THEN 'datavault4dbt.hash: SHA1' WHEN 64 THEN 'datavault4dbt.hash: SHA256' WHEN 128 THEN 'datavault4dbt.hash: SHA512' ELSE 'none of the usual settings (look at the hashed columns, separator and null placeholder)' END
+  SELECT
+    *
   FROM (
     SELECT
-      "hd_customer"
-    FROM "analytics"."sat_customer" AS t
-    WHERE
-      NOT "ldts" IN (
-        CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
-        CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
-      )
-    LIMIT 100
-  ) AS t
-  WHERE
-    LENGTH("hd_customer") <> 32
-) AS gw_found
-ORDER BY
-  1 NULLS FIRST
-LIMIT 6;
-
--- when adopting; must find nothing
-SELECT
-  *
-FROM (
-  WITH gw_sample AS (
-    SELECT
-      *
+      'none of the usual settings (look at the hashed columns, separator and null placeholder)'
     FROM (
-      (
-        SELECT
-          "hd_customer", "ldts", "name", "vip"
-        FROM "analytics"."sat_customer" AS t
-        WHERE
-          NOT "ldts" IN (
+      SELECT
+        "hk_customer"
+      FROM "analytics"."sat_customer" AS t
+      WHERE
+        (
+          NOT t."ldts" IN (
             CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
             CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
           )
-        ORDER BY
-          "ldts" DESC NULLS LAST
-        LIMIT 1000
-      )
-      UNION ALL
-      (
-        SELECT
-          "hd_customer", "ldts", "name", "vip"
-        FROM "analytics"."sat_customer" AS t
-        WHERE
-          (
+        )
+        AND t."ldts" IN (
+          SELECT
+            h."ldts"
+          FROM (
+            SELECT
+              s."hk_customer", s."ldts"
+            FROM "analytics"."stg_customer" AS s
+            WHERE
+              TRUE
+          ) AS h
+        )
+      LIMIT 1000
+    ) AS t
+    LEFT JOIN (
+      SELECT
+        s."hk_customer", s."ldts"
+      FROM "analytics"."stg_customer" AS s
+      WHERE
+        TRUE
+    ) AS h
+      ON h."hk_customer" = t."hk_customer"
+    HAVING
+      COUNT(*) > 0 AND COUNT(h."hk_customer") = 0
+  ) AS gw_whole
+  OFFSET 0
+) AS gw_found
+ORDER BY
+  1 NULLS FIRST
+LIMIT 6;
+
+-- when adopting; must find nothing
+SELECT
+  *
+FROM (
+  SELECT
+    *
+  FROM (
+    SELECT DISTINCT
+      CASE LENGTH("hd_customer") WHEN 32 THEN 'datavault4dbt.hash: MD5' WHEN 40 THEN 'datavault4dbt.hash: SHA1' WHEN 64 THEN 'datavault4dbt.hash: SHA256' WHEN 128 THEN 'datavault4dbt.hash: SHA512' ELSE 'none of the usual settings (look at the hashed columns, separator and null placeholder)' END
+    FROM (
+      SELECT
+        "hd_customer"
+      FROM "analytics"."sat_customer" AS t
+      WHERE
+        NOT "ldts" IN (
+          CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
+          CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
+        )
+      LIMIT 100
+    ) AS t
+    WHERE
+      LENGTH("hd_customer") <> 32
+  ) AS gw_whole
+  OFFSET 0
+) AS gw_found
+ORDER BY
+  1 NULLS FIRST
+LIMIT 6;
+
+-- when adopting; must find nothing
+SELECT
+  *
+FROM (
+  SELECT
+    *
+  FROM (
+    WITH gw_sample AS (
+      SELECT
+        *
+      FROM (
+        (
+          SELECT
+            "hd_customer", "ldts", "name", "vip"
+          FROM "analytics"."sat_customer" AS t
+          WHERE
             NOT "ldts" IN (
               CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
               CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
             )
-          )
-          AND ("name" COLLATE "C" ~ '[\\\"\|\^\n\t\r]')
-        LIMIT 200
-      )
-    ) AS sampled
-  ), matched AS (
-    SELECT
-      recipe,
-      COUNT(*) AS found
-    FROM (SELECT 0 AS recipe, COALESCE(md5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN regexp_replace(regexp_replace(regexp_replace(regexp_replace(concat_ws('||', COALESCE(('"' || REPLACE(REPLACE(regexp_replace(regexp_replace(btrim(CAST("name" AS TEXT)), '\\', '\\\\'), '\"', 'dv4dbt-quote-replacement'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST("vip" AS TEXT) || '"'), '^^')), '\n', ''), '\t', ''), '\v', ''), '\r', '') END), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, "hd_customer" AS expected FROM gw_sample AS t
+          ORDER BY
+            "ldts" DESC NULLS LAST
+          LIMIT 1000
+        )
+        UNION ALL
+        (
+          SELECT
+            "hd_customer", "ldts", "name", "vip"
+          FROM "analytics"."sat_customer" AS t
+          WHERE
+            (
+              NOT "ldts" IN (
+                CAST('0001-01-01 00:00:01' AS TIMESTAMPTZ),
+                CAST('8888-12-31 23:59:59' AS TIMESTAMPTZ)
+              )
+            )
+            AND ("name" COLLATE "C" ~ '[\\\"\|\^\n\t\r]')
+          LIMIT 200
+        )
+      ) AS sampled
+    ), matched AS (
+      SELECT
+        recipe,
+        COUNT(*) AS found
+      FROM (SELECT 0 AS recipe, COALESCE(md5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN regexp_replace(regexp_replace(regexp_replace(regexp_replace(concat_ws('||', COALESCE(('"' || REPLACE(REPLACE(regexp_replace(regexp_replace(btrim(CAST("name" AS TEXT)), '\\', '\\\\'), '\"', 'dv4dbt-quote-replacement'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST("vip" AS TEXT) || '"'), '^^')), '\n', ''), '\t', ''), '\v', ''), '\r', '') END), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
 SELECT 1 AS recipe, COALESCE(md5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN regexp_replace(regexp_replace(regexp_replace(regexp_replace(UPPER(concat_ws('||', COALESCE(('"' || REPLACE(REPLACE(regexp_replace(regexp_replace(btrim(CAST("name" AS TEXT)), '\\', '\\\\'), '\"', 'dv4dbt-quote-replacement'), '^^', 'dv4dbt-null-replacement'), '||', 'dv4dbt-concat-replacement') || '"'), '^^'), COALESCE(('"' || CAST("vip" AS TEXT) || '"'), '^^'))), '\n', ''), '\t', ''), '\v', ''), '\r', '') END), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
@@ -607,32 +635,34 @@ UNION ALL
 SELECT 10 AS recipe, COALESCE(md5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REPLACE(REPLACE(REPLACE(REPLACE(UPPER(concat_ws('||', COALESCE(('"' || REPLACE(REPLACE(CAST("name" AS TEXT), '\', '\\'), '^^', '--') || '"'), '^^'), COALESCE(('"' || CAST("vip" AS TEXT) || '"'), '^^'))), CHR(10), ''), CHR(9), ''), CHR(11), ''), CHR(13), '') END), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, "hd_customer" AS expected FROM gw_sample AS t
 UNION ALL
 SELECT 11 AS recipe, COALESCE(md5(CASE WHEN "name" IS NOT NULL OR "vip" IS NOT NULL THEN REPLACE(REPLACE(REPLACE(REPLACE(concat_ws('||', COALESCE(('"' || REPLACE(REPLACE(CAST("name" AS TEXT), '\', '\\'), '^^', '--') || '"'), '^^'), COALESCE(('"' || CAST("vip" AS TEXT) || '"'), '^^')), CHR(10), ''), CHR(9), ''), CHR(11), ''), CHR(13), '') END), CAST('00000000000000000000000000000000' AS TEXT)) AS computed, "hd_customer" AS expected FROM gw_sample AS t) AS tried
-    WHERE
-      computed = expected
-    GROUP BY
-      recipe
-  ), tally AS (
-    SELECT
-      COALESCE(MAX(CASE WHEN recipe = 0 THEN found END), 0) AS ours,
-      COALESCE(MAX(found), 0) AS best
-    FROM matched
-  )
-  SELECT
-    CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 8 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 9 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 10 THEN 'groundwork.hash_recipe: datavault4dbt-1-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 11 THEN 'groundwork.hash_recipe: datavault4dbt-1-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' END
-  FROM matched
-  CROSS JOIN tally
-  WHERE
-    found = best AND best > ours
-  UNION ALL
-  SELECT
-    'none of the usual settings (look at the hashed columns, separator and null placeholder)'
-  FROM tally
-  WHERE
-    TRUE AND best = ours AND 2 * ours < (
+      WHERE
+        computed = expected
+      GROUP BY
+        recipe
+    ), tally AS (
       SELECT
-        COUNT(*)
-      FROM gw_sample
+        COALESCE(MAX(CASE WHEN recipe = 0 THEN found END), 0) AS ours,
+        COALESCE(MAX(found), 0) AS best
+      FROM matched
     )
+    SELECT
+      CASE recipe WHEN 0 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 1 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 2 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 3 THEN 'groundwork.hash_recipe: datavault4dbt-2-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 4 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 5 THEN 'groundwork.hash_recipe: datavault4dbt-1-postgres, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' WHEN 6 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: true' WHEN 7 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: true' WHEN 8 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true, datavault4dbt.hashdiff_use_trim: false' WHEN 9 THEN 'groundwork.hash_recipe: datavault4dbt-2-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false, datavault4dbt.hashdiff_use_trim: false' WHEN 10 THEN 'groundwork.hash_recipe: datavault4dbt-1-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: true' WHEN 11 THEN 'groundwork.hash_recipe: datavault4dbt-1-snowflake, datavault4dbt.hash: MD5, datavault4dbt.hashdiff_input_case_sensitive: false' END
+    FROM matched
+    CROSS JOIN tally
+    WHERE
+      found = best AND best > ours
+    UNION ALL
+    SELECT
+      'none of the usual settings (look at the hashed columns, separator and null placeholder)'
+    FROM tally
+    WHERE
+      TRUE AND best = ours AND 2 * ours < (
+        SELECT
+          COUNT(*)
+        FROM gw_sample
+      )
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST
@@ -674,17 +704,22 @@ SELECT
   *
 FROM (
   SELECT
-    "hk_customer", "ldts"
+    *
   FROM (
-    SELECT DISTINCT
-      "hk_customer", "ldts",
-      "hd_customer" AS "gw_value_0"
-    FROM "pg_temp"."gw_arrivals" AS r
-  ) AS d
-  GROUP BY
-    "hk_customer", "ldts"
-  HAVING
-    COUNT(*) > 1
+    SELECT
+      "hk_customer", "ldts"
+    FROM (
+      SELECT DISTINCT
+        "hk_customer", "ldts",
+        "hd_customer" AS "gw_value_0"
+      FROM "pg_temp"."gw_arrivals" AS r
+    ) AS d
+    GROUP BY
+      "hk_customer", "ldts"
+    HAVING
+      COUNT(*) > 1
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST
@@ -754,18 +789,23 @@ SELECT
   *
 FROM (
   SELECT
-    a."hk_customer", a."ldts"
-  FROM "pg_temp"."gw_arrivals" AS a
-  JOIN "analytics"."sat_customer" AS t
-    ON (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
-  WHERE
-    NOT (
-      :adopting > 0
-    )
-    AND (
-      (a."hd_customer" IS DISTINCT FROM t."hd_customer")
-      AND (a."name" IS DISTINCT FROM t."name" AND t."name" IS NOT NULL OR a."vip" IS DISTINCT FROM t."vip" AND t."vip" IS NOT NULL)
-    )
+    *
+  FROM (
+    SELECT
+      a."hk_customer", a."ldts"
+    FROM "pg_temp"."gw_arrivals" AS a
+    JOIN "analytics"."sat_customer" AS t
+      ON (a."hk_customer" = t."hk_customer") AND (a."ldts" = t."ldts")
+    WHERE
+      NOT (
+        :adopting > 0
+      )
+      AND (
+        (a."hd_customer" IS DISTINCT FROM t."hd_customer")
+        AND (a."name" IS DISTINCT FROM t."name" AND t."name" IS NOT NULL OR a."vip" IS DISTINCT FROM t."vip" AND t."vip" IS NOT NULL)
+      )
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST
@@ -868,17 +908,22 @@ SELECT
   *
 FROM (
   SELECT
-    "hk_customer", "ldts"
+    *
   FROM (
-    SELECT DISTINCT
-      "hk_customer", "ldts",
-      "hd_customer" AS "gw_value_0"
-    FROM "pg_temp"."gw_again" AS r
-  ) AS d
-  GROUP BY
-    "hk_customer", "ldts"
-  HAVING
-    COUNT(*) > 1
+    SELECT
+      "hk_customer", "ldts"
+    FROM (
+      SELECT DISTINCT
+        "hk_customer", "ldts",
+        "hd_customer" AS "gw_value_0"
+      FROM "pg_temp"."gw_again" AS r
+    ) AS d
+    GROUP BY
+      "hk_customer", "ldts"
+    HAVING
+      COUNT(*) > 1
+  ) AS gw_whole
+  OFFSET 0
 ) AS gw_found
 ORDER BY
   1 NULLS FIRST

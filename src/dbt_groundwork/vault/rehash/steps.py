@@ -28,7 +28,6 @@ _ORPHANS = template("""
     SELECT DISTINCT :key FROM :table AS t
     WHERE NOT :key IN (:zeros) AND :ghost = 0
         AND NOT EXISTS (SELECT 1 FROM :parent AS p WHERE p.gw_key = :key)
-    ORDER BY 1 LIMIT 1
 """)
 _OR_ZERO = template("COALESCE(:value, :zero)")
 _NEW = template("SELECT DISTINCT :keys, :value AS gw_new FROM :table AS t")
@@ -158,7 +157,7 @@ class Rehash:
             ghost=table.ghost_number("t"),
             parent=rows,
         )
-        if found := self._model.session.query(self._warehouse.render(orphans)):
+        if found := self._model.session.query(self._warehouse.render(self._warehouse.first_rows(orphans, 1))):
             raise GroundworkError(
                 f"'{table.name}' has keys that '{name}' lacks, such as {found[0][0]}, so they cannot be "
                 "rehashed. Load the parent first, and rehash both in one call or with drop_old_values false."

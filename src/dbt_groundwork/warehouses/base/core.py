@@ -11,7 +11,19 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from dbt_groundwork.errors import GroundworkError
-from dbt_groundwork.sql import Column, Columns, Kind, Node, Relation, fill, quoted, render, template, verbatim
+from dbt_groundwork.sql import (
+    Column,
+    Columns,
+    Kind,
+    Node,
+    Relation,
+    fill,
+    literal,
+    quoted,
+    render,
+    template,
+    verbatim,
+)
 from dbt_groundwork.sql.nodes import bracketed
 from dbt_groundwork.warehouses.base.layouts import ORDERED_KINDS, Layout
 from dbt_groundwork.warehouses.session import HeldWrites, Session
@@ -33,6 +45,7 @@ _KINDS = {
     Kind.JSON: "JSON JSONB VARIANT SUPER",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_FIRST_ROWS = template("SELECT * FROM :query AS gw_found ORDER BY 1 LIMIT :limit")
 _START_OF_HOUR = template(":micros - (:micros % 3600000000 + 3600000000) % 3600000000")
 
 
@@ -151,6 +164,10 @@ class Core(ABC):
     def fenced(self, query: Node) -> Node:
         """The query, such that its columns are computed once however often an outer query names them."""
         return query
+
+    def first_rows(self, query: Node, count: int) -> Node:
+        """A few rows, by their first column, of a query that most likely has none."""
+        return fill(_FIRST_ROWS, query=query, limit=literal(count))
 
     # Types
 

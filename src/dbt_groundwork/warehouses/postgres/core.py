@@ -3,7 +3,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from dbt_groundwork.sql import Kind, Node, Relation, literal, quoted, verbatim
+from dbt_groundwork.sql import Kind, Node, Relation, fill, literal, quoted, template, verbatim
 from dbt_groundwork.warehouses.base.core import Core
 from dbt_groundwork.warehouses.session import Session
 
@@ -15,6 +15,7 @@ _SEEDED_HASH = {
     Kind.TIMESTAMP: "timestamp_hash_extended({}, {})",
     Kind.TIMESTAMPTZ: "interval_hash_extended({} - TIMESTAMPTZ 'epoch', {})",
 }
+_PLANNED_WHOLE = template("SELECT * FROM :query AS gw_whole OFFSET 0")
 _SEEDED_TEXT_HASH = 'hashtextextended(CAST({} AS TEXT) COLLATE "C", {})'
 
 
@@ -45,6 +46,10 @@ class PostgresCore(Core):
             return query  # a union computes its columns once
         # A volatile column stops the planner from merging the query. OFFSET 0 would also stop its workers.
         return query.select(verbatim("clock_timestamp() AS gw_fence"))
+
+    def first_rows(self, query: Node, count: int) -> Node:
+        # Seeing the LIMIT, the planner would expect to stop early, and join by a loop over both tables.
+        return super().first_rows(fill(_PLANNED_WHOLE, query=query), count)
 
     def to_micros(self, moment: Node, kind: Kind) -> Node:
         return self.native("CAST(EXTRACT(EPOCH FROM {}) * 1000000 AS BIGINT)", moment)
