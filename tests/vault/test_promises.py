@@ -156,3 +156,20 @@ def test_effectivity_and_bridges(project, seed):
     assert sorted(
         (at, names[key]) for at, key in history(project, "bridge", "hk_link", time="sdts")
     ) == sorted(driven)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("before_appearance", [False, True])
+def test_reference_tables(project, seed, before_appearance):
+    rng = random.Random(seed)
+    rows = [(step, key, rng.choice("abc")) for step in STEPS for key in range(5) if rng.random() < 0.4]
+    project.vars["datavault4dbt.include_business_objects_before_appearance"] = before_appearance
+    set_up(project)
+    project.model("hub", call("ref_hub", ref_keys="id", source_models="stg"))
+    project.model("sat", call("ref_sat_v0", parent_ref_keys="id", src_payload="val", source_model="stg"))
+    for name, materialized in (("grown", "incremental"), ("whole", "table")):
+        project.model(
+            name, call("ref_table", ref_hub="hub", ref_satellites="sat", historized="full"), materialized
+        )
+    deliver(project, rng, rows)
+    assert project.rows("grown") == project.rows("whole") != []

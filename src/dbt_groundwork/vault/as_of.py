@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from dbt_groundwork.loading import Feed, Model
-from dbt_groundwork.sql import Column, Node, fill, literal, template
+from dbt_groundwork.loading import Feed, Loader, Model
+from dbt_groundwork.sql import Column, Node, fill, literal, template, union_all
 from dbt_groundwork.vault.end_dates import end_date
 from dbt_groundwork.vault.lineage import SEQUENCE
 from dbt_groundwork.vault.lists import Lists, unique
@@ -22,6 +22,11 @@ _WITH_STORED = template("""
         UNION ALL SELECT DISTINCT :sdts, 1 FROM :stored AS t
     ) AS m
     GROUP BY gw_moment
+""")
+_SINCE = template("SELECT MIN(s.:ldts) AS gw_since FROM :rows AS s WHERE :fresh")
+_DUE = template("""
+    SELECT gw_moment FROM :moments AS m
+    WHERE gw_stored = 0 OR :everything OR gw_moment >= (SELECT MIN(a.gw_since) FROM :arrivals AS a)
 """)
 _IS_SET = template("CAST(:trigger AS BOOLEAN)")
 
@@ -78,6 +83,16 @@ class Snapshots:
 def with_stored(moments: Node, stored: Node, column: Column) -> Node:
     """The moments and those that a table holds, which are kept right too. `gw_stored` is 1 for these."""
     return fill(_WITH_STORED, moments=moments, sdts=column.id, stored=stored)
+
+
+def due(loader: Loader, moments: Node, feeds: Sequence[Feed], everything: Node) -> Node:
+    """Those moments of `with_stored` that are new, or that a fresh row of these feeds may have changed."""
+    arrivals = union_all(
+        fill(_SINCE, ldts=feed.load_time.id, rows=feed.relation.node, fresh=loader.fresh(feed, "s"))
+        for feed in feeds
+        if feed.load_time
+    )
+    return loader.work("due", fill(_DUE, moments=moments, arrivals=arrivals, everything=everything))
 
 
 def join(query: Node, rows: Node, alias: str, condition: Node, *, left: bool = True) -> None:

@@ -4,20 +4,15 @@ from dataclasses import replace
 
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Load, Model
-from dbt_groundwork.sql import Column, Node, all_of, fill, template, union_all
-from dbt_groundwork.vault.as_of import Snapshots, Timeline, join, with_stored
+from dbt_groundwork.sql import Column, Node, all_of, fill, literal, template
+from dbt_groundwork.vault.as_of import Snapshots, Timeline, due, join, with_stored
 from dbt_groundwork.vault.catalog import Entity
 from dbt_groundwork.vault.lists import Lists
 from dbt_groundwork.vault.settings import Settings
 from dbt_groundwork.vault.specs import Bridge
 from dbt_groundwork.vault.table import Table
 
-_SINCE = template("SELECT MIN(s.:ldts) AS gw_since FROM :rows AS s WHERE :fresh")
-_DUE = template("""
-    SELECT gw_moment AS :sdts FROM :moments AS m
-    WHERE gw_stored = 0 OR gw_moment >= (SELECT MIN(a.gw_since) FROM :arrivals AS a)
-""")
-_AS_MOMENTS = template("SELECT :sdts AS gw_moment FROM :due AS d")
+_AS_STORED = template("SELECT gw_moment AS :sdts FROM :moments AS m")
 _ROWS = template("SELECT :items FROM :hub AS h JOIN :moments AS m ON h.:ldts <= m.gw_moment AND :is_real")
 _LEADS_ON = template(":start = :reached AND :ldts <= m.gw_moment")
 _IS_ACTIVE = template("CAST(:active AS BOOLEAN)")
@@ -74,21 +69,8 @@ def load_bridge(model: Model, spec: Bridge) -> Load:
     table = Table(model, [column for _, column in items], [*feeds, snapshots.feed], spec.model_dump_json())
     moments = snapshots.moments
     if model.incremental:
-        arrivals = union_all(
-            fill(_SINCE, ldts=hub.ldts.id, rows=feed.relation.node, fresh=table.loader.fresh(feed, "s"))
-            for feed in feeds
-        )
-        due = table.loader.work(
-            "due",
-            fill(
-                _DUE,
-                sdts=sdts.id,
-                moments=with_stored(snapshots.moments, table.stored, sdts),
-                arrivals=arrivals,
-            ),
-        )
-        table.delete("due", due, [sdts])
-        moments = fill(_AS_MOMENTS, sdts=sdts.id, due=due)
+        moments = due(table.loader, with_stored(moments, table.stored, sdts), feeds, literal(False))
+        table.delete("due", fill(_AS_STORED, sdts=sdts.id, moments=moments), [sdts])
     rows = fill(
         _ROWS,
         items=lists.select(items),

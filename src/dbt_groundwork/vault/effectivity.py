@@ -22,14 +22,20 @@ _TIMES = template("""
     WITH times AS (
         SELECT :scope, :ldts, MIN(gw_extract) AS gw_taken FROM (
             SELECT :scope, :ldts, gw_extract FROM :memory AS m
+            WHERE :single OR :ldts >= (SELECT MIN(a.:ldts) FROM :arrivals AS a)
             UNION ALL SELECT DISTINCT :scope, :ldts, :ldts AS gw_extract FROM :known AS t
             UNION ALL SELECT DISTINCT :scope, :ldts, :no_time AS gw_extract FROM :arrivals AS a
         ) AS sightings
         GROUP BY :scope, :ldts
     ), gaps AS (
+        /* only in a single batch can a new load time fall inside an extract that was taken in */
         SELECT t.*,
-            MAX(gw_taken) OVER (PARTITION BY :scope ORDER BY :ldts ROWS UNBOUNDED PRECEDING) AS gw_before,
-            MIN(gw_taken) OVER (PARTITION BY :scope ORDER BY :ldts DESC ROWS UNBOUNDED PRECEDING) AS gw_after
+            CASE WHEN :single
+                THEN MAX(gw_taken) OVER (PARTITION BY :scope ORDER BY :ldts ROWS UNBOUNDED PRECEDING)
+                ELSE gw_taken END AS gw_before,
+            CASE WHEN :single
+                THEN MIN(gw_taken) OVER (PARTITION BY :scope ORDER BY :ldts DESC ROWS UNBOUNDED PRECEDING)
+                ELSE gw_taken END AS gw_after
         FROM times AS t
     ), extracts AS (
         SELECT :scope, :ldts, CASE WHEN gw_before = gw_after THEN 1 ELSE 0 END AS gw_known, CASE
@@ -42,50 +48,57 @@ _TIMES = template("""
         /* where the earlier batches of a table that we did not build began is not known */
         WHERE NOT (:single AND :adopting AND gw_taken IS NULL AND NOT gw_after IS NULL)
     )
-    SELECT e.*, DENSE_RANK() OVER (PARTITION BY :scope ORDER BY gw_extract) AS gw_n FROM extracts AS e
+    SELECT e.*, DENSE_RANK() OVER (PARTITION BY :by_scope ORDER BY gw_extract) AS gw_n,
+        LAG(gw_known) OVER (PARTITION BY :by_scope ORDER BY gw_extract, :ldts) AS gw_known_before,
+        CASE WHEN gw_extract = LAG(gw_extract) OVER (PARTITION BY :by_scope ORDER BY gw_extract, :ldts)
+            THEN 0 ELSE 1 END AS gw_first
+    FROM extracts AS e
 """)
+# Within a run of new extracts that all hold a key, nothing can happen to it.
+_RUNS = template("""
+    SELECT * FROM (
+        SELECT t.*, x.gw_n,
+            CASE WHEN LAG(x.gw_n) OVER (PARTITION BY :by_key ORDER BY :order) = x.gw_n THEN 0
+                WHEN LAG(x.gw_n) OVER (PARTITION BY :by_key ORDER BY :order) = x.gw_n - 1
+                    AND LAG(x.gw_known) OVER (PARTITION BY :by_key ORDER BY :order) = 0 AND x.gw_known = 0
+                THEN 0 ELSE 1 END AS gw_opens,
+            CASE WHEN LEAD(x.gw_n) OVER (PARTITION BY :by_key ORDER BY :order) <= x.gw_n + 1
+                THEN 0 ELSE 1 END AS gw_ends
+        FROM :arrivals AS t JOIN :times AS x ON :same_scope AND x.:ldts = t.:ldts
+    ) AS a
+    WHERE gw_opens = 1 OR gw_ends = 1
+""")
+_NUMBER = template("x.gw_n")
 _CHANGES = template("""
-    WITH extracts AS (
-        SELECT DISTINCT :scope, gw_n, gw_extract, gw_known FROM :times AS x
-    ), edges AS (
-        SELECT * FROM (
-            SELECT x.*, LAG(gw_known) OVER (PARTITION BY :scope ORDER BY gw_n) AS gw_known_before
-            FROM extracts AS x
-        ) AS x
-        WHERE gw_known <> gw_known_before
-    ), present AS (
-        SELECT * FROM (
-            SELECT t.*, x.gw_n,
-                ROW_NUMBER() OVER (PARTITION BY t.:key, x.gw_n ORDER BY t.:ldts, t.:rsrc) AS gw_rank
-            FROM :arrivals AS t JOIN :times AS x ON :same_scope AND x.:ldts = t.:ldts
-        ) AS a
-        WHERE gw_rank = 1
+    WITH present AS (
+        SELECT * FROM :runs AS r WHERE gw_opens = 1
     ), history AS (
         SELECT t.*, x.gw_n, x.gw_n * 2 + CASE WHEN t.:active = :yes THEN 1 ELSE 0 END AS gw_state,
-            LEAD(x.gw_n) OVER (PARTITION BY t.:key ORDER BY t.:ldts) AS gw_until
+            LEAD(x.gw_n) OVER (PARTITION BY :by_key ORDER BY t.:ldts) AS gw_until
         FROM :known AS t JOIN :times AS x ON :same_scope AND x.:ldts = t.:ldts
     ), points AS (
         /* the only extracts at which a key can change, which spares joining every key to every extract */
         SELECT :scope, :key, gw_n, MAX(gw_arrived) AS gw_arrived, MAX(gw_state) AS gw_state FROM (
             SELECT :scope, :key, gw_n, 0 AS gw_arrived, gw_state FROM history
             UNION ALL SELECT :scope, :key, gw_n, 1, NULL FROM present
-            UNION ALL SELECT :scope, :key, gw_n + 1, 0, NULL FROM present
+            UNION ALL SELECT :scope, :key, gw_n + 1, 0, NULL FROM :runs AS r WHERE gw_ends = 1
             UNION ALL SELECT t.:scope, t.:key, x.gw_n, 0, NULL FROM history AS t
-            JOIN edges AS x ON :same_scope AND x.gw_n > t.gw_n AND (t.gw_until IS NULL OR x.gw_n < t.gw_until)
-            WHERE t.gw_state % 2 = 1
+            JOIN :times AS x ON :same_scope AND x.gw_n > t.gw_n
+                AND (t.gw_until IS NULL OR x.gw_n < t.gw_until)
+            WHERE t.gw_state % 2 = 1 AND x.gw_first = 1 AND x.gw_known <> x.gw_known_before
         ) AS candidates
         GROUP BY :scope, :key, gw_n
     ), based AS (
         SELECT t.*, x.gw_extract, x.gw_known,
-            MAX(t.gw_state) OVER (PARTITION BY t.:key ORDER BY t.gw_n ROWS UNBOUNDED PRECEDING) AS gw_basis
-        FROM points AS t JOIN extracts AS x ON :same_scope AND x.gw_n = t.gw_n
+            MAX(t.gw_state) OVER (PARTITION BY :by_key ORDER BY t.gw_n ROWS UNBOUNDED PRECEDING) AS gw_basis
+        FROM points AS t JOIN :times AS x ON :same_scope AND x.gw_n = t.gw_n AND x.gw_first = 1
     ), states AS (
         SELECT b.*,
             CASE WHEN gw_arrived = 1 OR (gw_known = 1 AND gw_basis % 2 = 1) THEN 1 ELSE 0 END AS gw_active
         FROM based AS b
     ), compared AS (
-        SELECT s.*, COALESCE(LAG(gw_active) OVER (PARTITION BY :key ORDER BY gw_n), 0) AS gw_active_before
-        FROM states AS s
+        SELECT t.*, COALESCE(LAG(gw_active) OVER (PARTITION BY :by_key ORDER BY gw_n), 0) AS gw_active_before
+        FROM states AS t
     )
     SELECT c.:key, c.:scope, CASE WHEN c.gw_arrived = 1 THEN a.:extra ELSE h.:extra END AS :extra,
         COALESCE(a.:ldts, c.gw_extract) AS :ldts,
@@ -144,14 +157,21 @@ def load_effectivity(
         arrivals=arrivals,
         no_time=warehouse.cast(literal(None), ldts.type),
         single=literal(single),
+        by_scope=lists.bytewise(scope),
         adopting=loader.adopting,
         **common,
     )
     times = loader.work("times", times)
+    joined: dict[str, Value] = {
+        "times": times,
+        "same_scope": lists.equal(scope, "x", "t"),
+        "by_key": lists.bytewise([key], "t"),
+    }
+    order = [fill(_NUMBER), ldts.of("t"), rsrc.of("t")]
+    runs = loader.work("runs", fill(_RUNS, arrivals=arrivals, order=order, ldts=ldts.id, **joined))
     changes = fill(
         _CHANGES,
-        times=times,
-        arrivals=arrivals,
+        runs=runs,
         known=known,
         key=key.id,
         rsrc=rsrc.id,
@@ -160,7 +180,7 @@ def load_effectivity(
         yes=yes,
         no=no,
         closer=warehouse.cast(settings.ghost_sources()[0], warehouse.roomy_type(rsrc)),
-        same_scope=lists.equal(scope, "x", "t"),
+        **joined,
         **common,
     )
     table.remember(memory, fill(_TAKEN, times=times, **common), [*scope, ldts])

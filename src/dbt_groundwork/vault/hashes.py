@@ -20,7 +20,7 @@ _PLAIN_ALPHABET = frozenset(string.ascii_letters + string.digits + " :.+-")
 _HOLE = "\x02"
 _WITH_MORE = template("SELECT gw.*, :values AS :names FROM :rows AS gw")
 _UNLESS_REPEATED = template("""
-    CASE WHEN ROW_NUMBER() OVER (PARTITION BY :group, :text ORDER BY :text) = 1 THEN :text END
+    CASE WHEN ROW_NUMBER() OVER (PARTITION BY :group, :text ORDER BY :text NULLS LAST) = 1 THEN :text END
 """)
 _NULL_FIRST = template("CASE WHEN :key IS NULL THEN 0 ELSE 1 END")
 _COALESCE = template("COALESCE(:value, :otherwise)")
@@ -92,14 +92,17 @@ class Hasher:
         group = [main, *group[1:]]
         firsts = [fill(_UNLESS_REPEATED, group=[*group, *keys], text=text) for text in held]
         rows = fill(_WITH_MORE, rows=rows, values=firsts, names=once)
-        return rows, [self.group_hash(text, group, keys) for text in once]
+        # In the order of the held texts, so that both windows share a sort.
+        return rows, [self.group_hash(text, group, keys, by) for text, by in zip(once, held, strict=True)]
 
-    def group_hash(self, text: Node, group: Sequence[Node] | None, keys: Sequence[Node]) -> Node:
-        """A window function, or with no `group` an aggregate."""
-        traits = self.recipe.traits
+    def group_hash(
+        self, text: Node, group: Sequence[Node] | None, keys: Sequence[Node], by: Node | None = None
+    ) -> Node:
+        """A window function, or with no `group` an aggregate. `by` stands for the text in the order."""
+        traits, by = self.recipe.traits, by or text
         if traits.null_keys_first:
             keys = [part for key in keys for part in (fill(_NULL_FIRST, key=key), key)]
-        order = [text] if traits.groups_by_text else [*keys, text]
+        order = [by] if traits.groups_by_text else [*keys, by]
         separator = literal(traits.group_separator)
         if group is None:
             ordered = exp.Order(this=text.copy(), expressions=[exp.Ordered(this=it.copy()) for it in order])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Load, Model
 from dbt_groundwork.sql import Column, Node, fill, literal, template, union_all
-from dbt_groundwork.vault.as_of import Snapshots, Timeline, join, with_stored
+from dbt_groundwork.vault.as_of import Snapshots, Timeline, due, join, with_stored
 from dbt_groundwork.vault.catalog import Entity
 from dbt_groundwork.vault.lineage import SEQUENCE
 from dbt_groundwork.vault.lists import Lists
@@ -50,8 +50,6 @@ def load_ref_table(model: Model, spec: RefTable) -> Load:
             fill(_LOAD_TIMES, ldts=it.ldts.id, satellite=it.relation.node, end=end) for it in satellites
         )
         moments, moment = fill(_MOMENTS[spec.historized], times=times), hub.ldts
-    if model.incremental:
-        moments = with_stored(moments, model.this.node, moment)
 
     items: list[tuple[Node, Column]] = [(column.of("h"), column) for column in carried]
     items += [(fill(_MOMENT), moment), (rsrc.of("h"), rsrc)]
@@ -65,6 +63,11 @@ def load_ref_table(model: Model, spec: RefTable) -> Load:
                 )
             items.append((column.of(f"s{number}"), column))
     before_appearance = settings.flag("include_business_objects_before_appearance")
+    outputs = [column for _, column in items]
+    table = Table(model, outputs, feeds, ([it.name for it in outputs], spec.historized, before_appearance))
+    if model.incremental:
+        everything = table.loader.changed(hub.feed) if before_appearance else literal(False)
+        moments = due(table.loader, with_stored(moments, table.stored, moment), feeds, everything)
     rows = fill(
         _ROWS,
         items=lists.select(items),
@@ -78,8 +81,6 @@ def load_ref_table(model: Model, spec: RefTable) -> Load:
         same = lists.equal(satellite.keys, alias, "h", nullable=True)
         join(rows, satellite.spans(payload), alias, satellite.covers(alias, same, fill(_MOMENT)))
 
-    outputs = [column for _, column in items]
-    table = Table(model, outputs, feeds, ([it.name for it in outputs], spec.historized, before_appearance))
     if model.incremental:
         keys = [*hub.keys, moment]
         rows = table.loader.work("news", table.outdated_or_missing(rows, keys, nullable=True))

@@ -262,7 +262,11 @@ class Staging:
             main = {name.lower(): value for name, value in hashes.items()}.get(
                 config.main_hashkey_column.lower()
             )
-            main = main or self._lists.ref(Columns(self._model.name, self._kept)[config.main_hashkey_column])
+            if main:
+                main = self._warehouse.bytewise(main, self._hasher.column("").kind)
+            else:
+                kept = Columns(self._model.name, self._kept)
+                (main,) = self._lists.bytewise([kept[config.main_hashkey_column]])
             keys = [self._text(f"gw_order_{at}").of() for at in range(len(config.multi_active_key))]
             texts = [self._hasher.row_text(inputs[name], specs[name].form) for name in grouped]
             query, values = self._hasher.group_hashes(query, [main, self.ldts.of()], keys, texts)
