@@ -77,7 +77,7 @@ def open_journal(stream: Stream, signature: str, seeds: Seeds) -> Journal:
         witness=[Column(model.warehouse.fold(aliases.row_id), row_id.type, row_id.kind)],
         rebuildable=True,
     )
-    loader.prepare([*model.warehouse.before_wide_query(), *model.warehouse.prepare_fail()])
+    loader.prepare([*model.warehouse.before_wide_query(), *model.warehouse.prepare_decoding()])
     if model.mode is Mode.REBUILD:
         adoption.guard_history(stream, loader, columns, model.companion(ROLE))
     create = partial(model.warehouse.create_journal, texts=[model.warehouse.name("op"), *stream.slots])
@@ -101,7 +101,7 @@ def open_journal(stream: Stream, signature: str, seeds: Seeds) -> Journal:
             same_key=stream.same_key("j", "t"),
         )
         events = loader.work("events", touched)
-    retired = loader.work("retired", retirements(stream, cuts, events))
+    retired = loader.work("retired", retirements(stream, cuts, events), parallel=True)
     return Journal(loader, events, retired, cuts, adopted=arrivals is not None)
 
 

@@ -16,19 +16,19 @@ COLUMNS = ("is_deleted", "deleted_at", "loaded_at", "row_id")
 
 # Nearly every key's last write and last delete are last by both clock and log. Finding those takes no
 # sort, and only the other keys have all their events put in order.
+_ENDS = template("""
+    SELECT :keys, op = 'd' AS is_delete, MAX(source_time) AS source_time, MAX(sent_time) AS sent_time,
+        CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
+    FROM :events WHERE op IN ('u', 'c', 'd', 'r') GROUP BY :keys, op = 'd'
+""")
 _LATEST = template("""
-    WITH ends AS (
-        SELECT :keys, op = 'd' AS is_delete, MAX(source_time) AS source_time, MAX(sent_time) AS sent_time,
-            CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
-        FROM :events WHERE op IN ('c', 'u', 'd', 'r') GROUP BY :keys, op = 'd'
-    )
     SELECT n.:keys, n.is_delete, n.source_time, n.log_position, n.sent_time, e.op, e.row_id, e.loaded_at,
         e.:slots,
-        CASE WHEN e.op IS NULL OR (e.op = 'r' AND e.sent_time < n.sent_time) OR :has_placeholder
-            THEN 1 ELSE 0 END AS is_doubtful
-    FROM ends AS n
-    LEFT JOIN :events AS e ON :same_key AND e.source_time = n.source_time AND e.log_position = n.log_position
-        AND (e.op = 'd') = n.is_delete
+        CASE WHEN (e.op = 'r' AND e.sent_time < n.sent_time) OR :has_placeholder THEN 1 ELSE 0 END
+            AS is_doubtful
+    FROM :ends AS n
+    JOIN :events AS e ON :same_key AND e.log_position = n.log_position
+    WHERE CASE WHEN e.source_time = n.source_time THEN (e.op = 'd') = n.is_delete ELSE FALSE END
 """)
 _DOUBTFUL = template("""
     SELECT :keys FROM :latest GROUP BY :keys
@@ -40,6 +40,9 @@ _DOUBTFUL = template("""
         OR (d.source_time <= w.source_time AND d.log_position < w.log_position
             AND (w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)))
     )
+    UNION
+    SELECT :keys FROM :ends AS w
+    WHERE NOT EXISTS (SELECT 1 FROM :latest AS d WHERE :same_key AND d.is_delete = w.is_delete)
     UNION
     SELECT :keys FROM :retired
     UNION
@@ -62,10 +65,10 @@ _STATE = template("""
             AND d.log_position > w.log_position
         WHERE NOT w.is_delete AND NOT EXISTS (SELECT 1 FROM :doubtful AS k WHERE :is_doubtful)
         UNION ALL
-        SELECT :keys, op = 'd', source_time, loaded_at, row_id, row_id, :slots FROM :changes AS c
-            WHERE is_last
+        SELECT :keys, op = 'd', source_time, loaded_at, row_id, row_id, :slots FROM :settled AS c
     ) AS s
 """)
+_LAST = template("SELECT * FROM :changes AS c WHERE is_last")
 _SEEDS = template("""
     WITH dated AS (
         /* the stored row was chosen over the events that landed before it, so it comes after them */
@@ -97,18 +100,21 @@ def current_state(stream: Stream) -> Load:
     loader, events = journal.loader, journal.events
     keys, slots, name = stream.key_slots, stream.slots, stream.warehouse.name
     has_placeholder = stream.has_placeholder("e")
+    ends = loader.work("ends", fill(_ENDS, keys=keys, events=events), parallel=True)
     latest = fill(
         _LATEST,
+        ends=ends,
         keys=keys,
         slots=slots,
         events=events,
         has_placeholder=has_placeholder,
         same_key=stream.same_key("e", "n"),
     )
-    latest = loader.work("latest", latest)
+    latest = loader.work("latest", latest, parallel=True)
     doubtful = fill(
         _DOUBTFUL,
         keys=keys,
+        ends=ends,
         latest=latest,
         retired=journal.retired,
         events=events,
@@ -116,8 +122,9 @@ def current_state(stream: Stream) -> Load:
         has_placeholder=has_placeholder,
         same_key=stream.same_key("d", "w"),
     )
-    doubtful = loader.work("doubtful", doubtful)
+    doubtful = loader.work("doubtful", doubtful, parallel=True)
     their_events = fill(_OF_KEYS, events=events, doubtful=doubtful, same_key=stream.same_key("e", "k"))
+    ordered = changes(stream, loader, their_events, journal.retired, journal.cuts.moves)
     select = fill(
         _STATE,
         keys=keys,
@@ -130,7 +137,7 @@ def current_state(stream: Stream) -> Load:
         doubtful=doubtful,
         same_key=stream.same_key("d", "w"),
         is_doubtful=stream.same_key("k", "w"),
-        changes=changes(stream, loader, their_events, journal.retired, journal.cuts.moves),
+        settled=loader.work("settled", fill(_LAST, changes=ordered), parallel=True),
         **{one: name(getattr(stream.aliases, one)) for one in COLUMNS},
     )
     return loader.finish(select, replace_on=stream.key_names, found_by=stream.key_columns)

@@ -107,14 +107,17 @@ class Loader:
 
     # Steps. `when` names a looked-up value, such as ADOPTING, that must not be zero.
 
-    def work(self, role: str, query: Node, *, when: str = "") -> Node:
-        """Run the query once, and return the table that holds its rows."""
+    def work(self, role: str, query: Node, *, when: str = "", parallel: bool = False) -> Node:
+        """Run the query once, and return the table that holds its rows.
+
+        `parallel` says that a whole build has a large query that reads them.
+        """
         sql = self._warehouse.render(query)
         if self._model.mode is Mode.QUERY:
             name = self._warehouse.relation(None, None, self._warehouse.fold(f"gw_{role}"))
             self._ctes.append(f"{name.sql} AS (\n{sql}\n)")
             return name.node
-        table = self._work_table(role)
+        table = self._work_table(role, parallel=parallel and self._model.mode is not Mode.INCREMENT)
         self._before.append(Work(sql, table, when=self._when(when)))
         return table.node
 
@@ -263,8 +266,9 @@ class Loader:
     def _when(self, name: str) -> tuple[str, ...]:
         return (name,) if name else self._changes
 
-    def _work_table(self, role: str) -> Relation:
-        self._work.append(self._warehouse.work_table(self._model.companion(f"w_{role}"), role))
+    def _work_table(self, role: str, *, parallel: bool = False) -> Relation:
+        place = self._warehouse.parallel_work_table if parallel else self._warehouse.work_table
+        self._work.append(place(self._model.companion(f"w_{role}"), role))
         return self._work[-1]
 
     def _open_ledger(self, signature: str) -> Ledger:

@@ -1666,21 +1666,22 @@ WHERE
   );
 
 -- when adopting, changed_1
+CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_ends` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+SELECT
+  `kf_id_a56145`,
+  op = 'd' AS is_delete,
+  MAX(source_time) AS source_time,
+  MAX(sent_time) AS sent_time,
+  CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
+FROM `groundwork`.`analytics`.`customers__gw_w_events`
+WHERE
+  op IN ('u', 'c', 'd', 'r')
+GROUP BY
+  `kf_id_a56145`,
+  op = 'd';
+
+-- when adopting, changed_1
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_latest` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
-WITH ends AS (
-  SELECT
-    `kf_id_a56145`,
-    op = 'd' AS is_delete,
-    MAX(source_time) AS source_time,
-    MAX(sent_time) AS sent_time,
-    CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
-  FROM `groundwork`.`analytics`.`customers__gw_w_events`
-  WHERE
-    op IN ('c', 'u', 'd', 'r')
-  GROUP BY
-    `kf_id_a56145`,
-    op = 'd'
-)
 SELECT
   n.`kf_id_a56145`,
   n.is_delete,
@@ -1693,24 +1694,26 @@ SELECT
   e.`f_name_82a353`,
   e.`f_balance_5751e0`,
   CASE
-    WHEN e.op IS NULL
-    OR (
+    WHEN (
       e.op = 'r' AND e.sent_time < n.sent_time
     )
     OR COALESCE(e.`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
     THEN 1
     ELSE 0
   END AS is_doubtful
-FROM ends AS n
-LEFT JOIN `groundwork`.`analytics`.`customers__gw_w_events` AS e
+FROM `groundwork`.`analytics`.`customers__gw_w_ends` AS n
+JOIN `groundwork`.`analytics`.`customers__gw_w_events` AS e
   ON (
     e.`kf_id_a56145` = n.`kf_id_a56145`
-  )
-  AND e.source_time = n.source_time
-  AND e.log_position = n.log_position
-  AND (
-    e.op = 'd'
-  ) = n.is_delete;
+  ) AND e.log_position = n.log_position
+WHERE
+  CASE
+    WHEN e.source_time = n.source_time
+    THEN (
+      e.op = 'd'
+    ) = n.is_delete
+    ELSE FALSE
+  END;
 
 -- when adopting, changed_1
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_doubtful` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
@@ -1743,6 +1746,20 @@ WHERE
         w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)
       )
     )
+  )
+UNION DISTINCT
+SELECT
+  `kf_id_a56145`
+FROM `groundwork`.`analytics`.`customers__gw_w_ends` AS w
+WHERE
+  NOT EXISTS(
+    SELECT
+      1
+    FROM `groundwork`.`analytics`.`customers__gw_w_latest` AS d
+    WHERE
+      (
+        d.`kf_id_a56145` = w.`kf_id_a56145`
+      ) AND d.is_delete = w.is_delete
   )
 UNION DISTINCT
 SELECT
@@ -1969,6 +1986,268 @@ JOIN pairs AS p
   ON p.source_time = h.source_time AND p.statement = h.statement;
 
 -- when adopting, changed_1
+CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_settled` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
+SELECT
+  *
+FROM (
+  SELECT
+    `kf_id_a56145`,
+    op,
+    source_time,
+    row_id,
+    loaded_at,
+    place,
+    is_last,
+    CASE
+      WHEN `carried_0` <> 'n'
+      THEN SUBSTRING(`carried_0`, 2)
+      WHEN `carried_0` IS NULL
+      AND NOT COALESCE(`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
+      THEN `f_name_82a353`
+    END AS `f_name_82a353`,
+    CASE
+      WHEN `carried_1` <> 'n'
+      THEN SUBSTRING(`carried_1`, 2)
+      WHEN `carried_1` IS NULL AND NOT FALSE
+      THEN `f_balance_5751e0`
+    END AS `f_balance_5751e0`
+  FROM (
+    SELECT
+      o.*,
+      LAST_VALUE(
+        CASE
+          WHEN o.op <> 'd'
+          AND NOT COALESCE(`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
+          THEN COALESCE('v' || `f_name_82a353`, 'n')
+        END
+       IGNORE NULLS) OVER (
+        PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o.`kf_id_a56145` END, CASE WHEN f.root IS NULL THEN o.life END
+        ORDER BY CAST(COALESCE(f.depth, 0) AS INT64) * 10000000000 + o.place
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+      ) AS `carried_0`,
+      LAST_VALUE(
+        CASE
+          WHEN o.op <> 'd' AND NOT FALSE
+          THEN COALESCE('v' || `f_balance_5751e0`, 'n')
+        END
+       IGNORE NULLS) OVER (
+        PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o.`kf_id_a56145` END, CASE WHEN f.root IS NULL THEN o.life END
+        ORDER BY CAST(COALESCE(f.depth, 0) AS INT64) * 10000000000 + o.place
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+      ) AS `carried_1`
+    FROM `groundwork`.`analytics`.`customers__gw_w_ordered` AS o
+    LEFT JOIN (
+      SELECT DISTINCT
+        l.`kf_id_a56145`,
+        l.life,
+        COALESCE(r.root, l.life_id) AS root,
+        COALESCE(r.depth, 0) AS depth
+      FROM `groundwork`.`analytics`.`customers__gw_w_lives` AS l
+      LEFT JOIN (
+        SELECT
+          child,
+          CASE
+            WHEN depth < 128
+            THEN root
+            ELSE IF(TRUE, ERROR(('One row changed its key ' || CAST(depth AS STRING) || ' times or more, each time without a large value. ' || 'Give the source table REPLICA IDENTITY FULL, and start from a new snapshot in a new landing table.')), CAST(NULL AS INT64))
+          END AS root,
+          depth
+        FROM (
+          SELECT
+            child,
+            COALESCE(next_root, root) AS root,
+            depth + COALESCE(next_depth, 0) AS depth
+          FROM (
+            SELECT
+              r.child,
+              r.root,
+              r.depth,
+              s.asks,
+              MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
+              MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
+            FROM (
+              SELECT
+                child,
+                COALESCE(next_root, root) AS root,
+                depth + COALESCE(next_depth, 0) AS depth
+              FROM (
+                SELECT
+                  r.child,
+                  r.root,
+                  r.depth,
+                  s.asks,
+                  MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
+                  MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
+                FROM (
+                  SELECT
+                    child,
+                    COALESCE(next_root, root) AS root,
+                    depth + COALESCE(next_depth, 0) AS depth
+                  FROM (
+                    SELECT
+                      r.child,
+                      r.root,
+                      r.depth,
+                      s.asks,
+                      MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
+                      MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
+                    FROM (
+                      SELECT
+                        child,
+                        COALESCE(next_root, root) AS root,
+                        depth + COALESCE(next_depth, 0) AS depth
+                      FROM (
+                        SELECT
+                          r.child,
+                          r.root,
+                          r.depth,
+                          s.asks,
+                          MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
+                          MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
+                        FROM (
+                          SELECT
+                            child,
+                            COALESCE(next_root, root) AS root,
+                            depth + COALESCE(next_depth, 0) AS depth
+                          FROM (
+                            SELECT
+                              r.child,
+                              r.root,
+                              r.depth,
+                              s.asks,
+                              MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
+                              MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
+                            FROM (
+                              SELECT
+                                child,
+                                COALESCE(next_root, root) AS root,
+                                depth + COALESCE(next_depth, 0) AS depth
+                              FROM (
+                                SELECT
+                                  r.child,
+                                  r.root,
+                                  r.depth,
+                                  s.asks,
+                                  MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
+                                  MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
+                                FROM (
+                                  SELECT
+                                    child,
+                                    COALESCE(next_root, root) AS root,
+                                    depth + COALESCE(next_depth, 0) AS depth
+                                  FROM (
+                                    SELECT
+                                      r.child,
+                                      r.root,
+                                      r.depth,
+                                      s.asks,
+                                      MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
+                                      MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
+                                    FROM (
+                                      SELECT
+                                        child,
+                                        parent AS root,
+                                        CAST(1 AS INT64) AS depth
+                                      FROM (
+                                        SELECT
+                                          c.life_id AS child,
+                                          d.life_id AS parent
+                                        FROM `groundwork`.`analytics`.`customers__gw_w_lives` AS c
+                                        JOIN `groundwork`.`analytics`.`customers__gw_w_lives` AS d
+                                          ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+                                        WHERE
+                                          c.op = 'c'
+                                      ) AS e
+                                    ) AS r
+                                    CROSS JOIN (
+                                      SELECT
+                                        0 AS asks
+                                      UNION ALL
+                                      SELECT
+                                        1
+                                    ) AS s
+                                  ) AS asked
+                                  WHERE
+                                    asks = 1
+                                ) AS r
+                                CROSS JOIN (
+                                  SELECT
+                                    0 AS asks
+                                  UNION ALL
+                                  SELECT
+                                    1
+                                ) AS s
+                              ) AS asked
+                              WHERE
+                                asks = 1
+                            ) AS r
+                            CROSS JOIN (
+                              SELECT
+                                0 AS asks
+                              UNION ALL
+                              SELECT
+                                1
+                            ) AS s
+                          ) AS asked
+                          WHERE
+                            asks = 1
+                        ) AS r
+                        CROSS JOIN (
+                          SELECT
+                            0 AS asks
+                          UNION ALL
+                          SELECT
+                            1
+                        ) AS s
+                      ) AS asked
+                      WHERE
+                        asks = 1
+                    ) AS r
+                    CROSS JOIN (
+                      SELECT
+                        0 AS asks
+                      UNION ALL
+                      SELECT
+                        1
+                    ) AS s
+                  ) AS asked
+                  WHERE
+                    asks = 1
+                ) AS r
+                CROSS JOIN (
+                  SELECT
+                    0 AS asks
+                  UNION ALL
+                  SELECT
+                    1
+                ) AS s
+              ) AS asked
+              WHERE
+                asks = 1
+            ) AS r
+            CROSS JOIN (
+              SELECT
+                0 AS asks
+              UNION ALL
+              SELECT
+                1
+            ) AS s
+          ) AS asked
+          WHERE
+            asks = 1
+        ) AS r
+      ) AS r
+        ON r.child = l.life_id
+    ) AS f
+      ON (
+        f.`kf_id_a56145` = o.`kf_id_a56145`
+      ) AND f.life = o.life
+  ) AS c
+) AS c
+WHERE
+  is_last;
+
+-- when adopting, changed_1
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_rows` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS
 SELECT
   s.`kf_id_a56145` AS `id`,
@@ -2029,263 +2308,7 @@ FROM (
     row_id,
     `f_name_82a353`,
     `f_balance_5751e0`
-  FROM (
-    SELECT
-      `kf_id_a56145`,
-      op,
-      source_time,
-      row_id,
-      loaded_at,
-      place,
-      is_last,
-      CASE
-        WHEN `carried_0` <> 'n'
-        THEN SUBSTRING(`carried_0`, 2)
-        WHEN `carried_0` IS NULL
-        AND NOT COALESCE(`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
-        THEN `f_name_82a353`
-      END AS `f_name_82a353`,
-      CASE
-        WHEN `carried_1` <> 'n'
-        THEN SUBSTRING(`carried_1`, 2)
-        WHEN `carried_1` IS NULL AND NOT FALSE
-        THEN `f_balance_5751e0`
-      END AS `f_balance_5751e0`
-    FROM (
-      SELECT
-        o.*,
-        LAST_VALUE(
-          CASE
-            WHEN o.op <> 'd'
-            AND NOT COALESCE(`f_name_82a353` IN ('__debezium_unavailable_value'), FALSE)
-            THEN COALESCE('v' || `f_name_82a353`, 'n')
-          END
-         IGNORE NULLS) OVER (
-          PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o.`kf_id_a56145` END, CASE WHEN f.root IS NULL THEN o.life END
-          ORDER BY CAST(COALESCE(f.depth, 0) AS INT64) * 10000000000 + o.place
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-        ) AS `carried_0`,
-        LAST_VALUE(
-          CASE
-            WHEN o.op <> 'd' AND NOT FALSE
-            THEN COALESCE('v' || `f_balance_5751e0`, 'n')
-          END
-         IGNORE NULLS) OVER (
-          PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o.`kf_id_a56145` END, CASE WHEN f.root IS NULL THEN o.life END
-          ORDER BY CAST(COALESCE(f.depth, 0) AS INT64) * 10000000000 + o.place
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-        ) AS `carried_1`
-      FROM `groundwork`.`analytics`.`customers__gw_w_ordered` AS o
-      LEFT JOIN (
-        SELECT DISTINCT
-          l.`kf_id_a56145`,
-          l.life,
-          COALESCE(r.root, l.life_id) AS root,
-          COALESCE(r.depth, 0) AS depth
-        FROM `groundwork`.`analytics`.`customers__gw_w_lives` AS l
-        LEFT JOIN (
-          SELECT
-            child,
-            CASE
-              WHEN depth < 128
-              THEN root
-              ELSE IF(TRUE, ERROR(('One row changed its key ' || CAST(depth AS STRING) || ' times or more, each time without a large value. ' || 'Give the source table REPLICA IDENTITY FULL, and start from a new snapshot in a new landing table.')), CAST(NULL AS INT64))
-            END AS root,
-            depth
-          FROM (
-            SELECT
-              child,
-              COALESCE(next_root, root) AS root,
-              depth + COALESCE(next_depth, 0) AS depth
-            FROM (
-              SELECT
-                r.child,
-                r.root,
-                r.depth,
-                s.asks,
-                MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
-                MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
-              FROM (
-                SELECT
-                  child,
-                  COALESCE(next_root, root) AS root,
-                  depth + COALESCE(next_depth, 0) AS depth
-                FROM (
-                  SELECT
-                    r.child,
-                    r.root,
-                    r.depth,
-                    s.asks,
-                    MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
-                    MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
-                  FROM (
-                    SELECT
-                      child,
-                      COALESCE(next_root, root) AS root,
-                      depth + COALESCE(next_depth, 0) AS depth
-                    FROM (
-                      SELECT
-                        r.child,
-                        r.root,
-                        r.depth,
-                        s.asks,
-                        MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
-                        MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
-                      FROM (
-                        SELECT
-                          child,
-                          COALESCE(next_root, root) AS root,
-                          depth + COALESCE(next_depth, 0) AS depth
-                        FROM (
-                          SELECT
-                            r.child,
-                            r.root,
-                            r.depth,
-                            s.asks,
-                            MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
-                            MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
-                          FROM (
-                            SELECT
-                              child,
-                              COALESCE(next_root, root) AS root,
-                              depth + COALESCE(next_depth, 0) AS depth
-                            FROM (
-                              SELECT
-                                r.child,
-                                r.root,
-                                r.depth,
-                                s.asks,
-                                MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
-                                MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
-                              FROM (
-                                SELECT
-                                  child,
-                                  COALESCE(next_root, root) AS root,
-                                  depth + COALESCE(next_depth, 0) AS depth
-                                FROM (
-                                  SELECT
-                                    r.child,
-                                    r.root,
-                                    r.depth,
-                                    s.asks,
-                                    MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
-                                    MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
-                                  FROM (
-                                    SELECT
-                                      child,
-                                      COALESCE(next_root, root) AS root,
-                                      depth + COALESCE(next_depth, 0) AS depth
-                                    FROM (
-                                      SELECT
-                                        r.child,
-                                        r.root,
-                                        r.depth,
-                                        s.asks,
-                                        MAX(CASE WHEN s.asks = 0 THEN r.root END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_root,
-                                        MAX(CASE WHEN s.asks = 0 THEN r.depth END) OVER (PARTITION BY CASE WHEN s.asks = 0 THEN r.child ELSE r.root END) AS next_depth
-                                      FROM (
-                                        SELECT
-                                          child,
-                                          parent AS root,
-                                          CAST(1 AS INT64) AS depth
-                                        FROM (
-                                          SELECT
-                                            c.life_id AS child,
-                                            d.life_id AS parent
-                                          FROM `groundwork`.`analytics`.`customers__gw_w_lives` AS c
-                                          JOIN `groundwork`.`analytics`.`customers__gw_w_lives` AS d
-                                            ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-                                          WHERE
-                                            c.op = 'c'
-                                        ) AS e
-                                      ) AS r
-                                      CROSS JOIN (
-                                        SELECT
-                                          0 AS asks
-                                        UNION ALL
-                                        SELECT
-                                          1
-                                      ) AS s
-                                    ) AS asked
-                                    WHERE
-                                      asks = 1
-                                  ) AS r
-                                  CROSS JOIN (
-                                    SELECT
-                                      0 AS asks
-                                    UNION ALL
-                                    SELECT
-                                      1
-                                  ) AS s
-                                ) AS asked
-                                WHERE
-                                  asks = 1
-                              ) AS r
-                              CROSS JOIN (
-                                SELECT
-                                  0 AS asks
-                                UNION ALL
-                                SELECT
-                                  1
-                              ) AS s
-                            ) AS asked
-                            WHERE
-                              asks = 1
-                          ) AS r
-                          CROSS JOIN (
-                            SELECT
-                              0 AS asks
-                            UNION ALL
-                            SELECT
-                              1
-                          ) AS s
-                        ) AS asked
-                        WHERE
-                          asks = 1
-                      ) AS r
-                      CROSS JOIN (
-                        SELECT
-                          0 AS asks
-                        UNION ALL
-                        SELECT
-                          1
-                      ) AS s
-                    ) AS asked
-                    WHERE
-                      asks = 1
-                  ) AS r
-                  CROSS JOIN (
-                    SELECT
-                      0 AS asks
-                    UNION ALL
-                    SELECT
-                      1
-                  ) AS s
-                ) AS asked
-                WHERE
-                  asks = 1
-              ) AS r
-              CROSS JOIN (
-                SELECT
-                  0 AS asks
-                UNION ALL
-                SELECT
-                  1
-              ) AS s
-            ) AS asked
-            WHERE
-              asks = 1
-          ) AS r
-        ) AS r
-          ON r.child = l.life_id
-      ) AS f
-        ON (
-          f.`kf_id_a56145` = o.`kf_id_a56145`
-        ) AND f.life = o.life
-    ) AS c
-  ) AS c
-  WHERE
-    is_last
+  FROM `groundwork`.`analytics`.`customers__gw_w_settled` AS c
 ) AS s;
 
 -- when adopting, changed_1
@@ -2422,6 +2445,8 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_events`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_retired`
 ;
+DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_ends`
+;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_latest`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_doubtful`
@@ -2429,5 +2454,7 @@ DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_doubtful`
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_ordered`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_lives`
+;
+DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_settled`
 ;
 DROP TABLE IF EXISTS `groundwork`.`analytics`.`customers__gw_w_rows`;

@@ -1623,21 +1623,22 @@ WHERE
   );
 
 -- when adopting, changed_1
+CREATE OR REPLACE TEMPORARY TABLE "gw_ends" AS
+SELECT
+  "kf_id_a56145",
+  op = 'd' AS is_delete,
+  MAX(source_time) AS source_time,
+  MAX(sent_time) AS sent_time,
+  CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
+FROM "gw_events"
+WHERE
+  op IN ('u', 'c', 'd', 'r')
+GROUP BY
+  "kf_id_a56145",
+  op = 'd';
+
+-- when adopting, changed_1
 CREATE OR REPLACE TEMPORARY TABLE "gw_latest" AS
-WITH ends AS (
-  SELECT
-    "kf_id_a56145",
-    op = 'd' AS is_delete,
-    MAX(source_time) AS source_time,
-    MAX(sent_time) AS sent_time,
-    CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
-  FROM "gw_events"
-  WHERE
-    op IN ('c', 'u', 'd', 'r')
-  GROUP BY
-    "kf_id_a56145",
-    op = 'd'
-)
 SELECT
   n."kf_id_a56145",
   n.is_delete,
@@ -1650,24 +1651,26 @@ SELECT
   e."f_name_82a353",
   e."f_balance_5751e0",
   CASE
-    WHEN e.op IS NULL
-    OR (
+    WHEN (
       e.op = 'r' AND e.sent_time < n.sent_time
     )
     OR COALESCE(e."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
     THEN 1
     ELSE 0
   END AS is_doubtful
-FROM ends AS n
-LEFT JOIN "gw_events" AS e
+FROM "gw_ends" AS n
+JOIN "gw_events" AS e
   ON (
     e."kf_id_a56145" = n."kf_id_a56145"
-  )
-  AND e.source_time = n.source_time
-  AND e.log_position = n.log_position
-  AND (
-    e.op = 'd'
-  ) = n.is_delete;
+  ) AND e.log_position = n.log_position
+WHERE
+  CASE
+    WHEN e.source_time = n.source_time
+    THEN (
+      e.op = 'd'
+    ) = n.is_delete
+    ELSE FALSE
+  END;
 
 -- when adopting, changed_1
 CREATE OR REPLACE TEMPORARY TABLE "gw_doubtful" AS
@@ -1700,6 +1703,20 @@ WHERE
         w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)
       )
     )
+  )
+UNION
+SELECT
+  "kf_id_a56145"
+FROM "gw_ends" AS w
+WHERE
+  NOT EXISTS(
+    SELECT
+      1
+    FROM "gw_latest" AS d
+    WHERE
+      (
+        d."kf_id_a56145" = w."kf_id_a56145"
+      ) AND d.is_delete = w.is_delete
   )
 UNION
 SELECT
@@ -1929,6 +1946,131 @@ JOIN pairs AS p
   ON p.source_time = h.source_time AND p.statement = h.statement;
 
 -- when adopting, changed_1
+CREATE OR REPLACE TEMPORARY TABLE "gw_settled" AS
+SELECT
+  *
+FROM (
+  SELECT
+    "kf_id_a56145",
+    op,
+    source_time,
+    row_id,
+    loaded_at,
+    place,
+    is_last,
+    CASE
+      WHEN "carried_0" <> 'n'
+      THEN SUBSTRING("carried_0", 2)
+      WHEN "carried_0" IS NULL
+      AND NOT COALESCE("f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+      THEN "f_name_82a353"
+    END AS "f_name_82a353",
+    CASE
+      WHEN "carried_1" <> 'n'
+      THEN SUBSTRING("carried_1", 2)
+      WHEN "carried_1" IS NULL AND NOT FALSE
+      THEN "f_balance_5751e0"
+    END AS "f_balance_5751e0"
+  FROM (
+    SELECT
+      o.*,
+      LAST_VALUE(
+        CASE
+          WHEN o.op <> 'd'
+          AND NOT COALESCE("f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+          THEN COALESCE('v' || "f_name_82a353", 'n')
+        END
+       IGNORE NULLS) OVER (
+        PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."kf_id_a56145" END, CASE WHEN f.root IS NULL THEN o.life END
+        ORDER BY CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place NULLS FIRST
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+      ) AS "carried_0",
+      LAST_VALUE(
+        CASE
+          WHEN o.op <> 'd' AND NOT FALSE
+          THEN COALESCE('v' || "f_balance_5751e0", 'n')
+        END
+       IGNORE NULLS) OVER (
+        PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."kf_id_a56145" END, CASE WHEN f.root IS NULL THEN o.life END
+        ORDER BY CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place NULLS FIRST
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+      ) AS "carried_1"
+    FROM "gw_ordered" AS o
+    LEFT JOIN (
+      SELECT DISTINCT
+        l."kf_id_a56145",
+        l.life,
+        COALESCE(r.root, l.life_id) AS root,
+        COALESCE(r.depth, 0) AS depth
+      FROM "gw_lives" AS l
+      LEFT JOIN (
+        WITH RECURSIVE gw_walk(child, root, depth) AS (
+          SELECT
+            e.child,
+            e.parent,
+            1
+          FROM (
+            SELECT
+              c.life_id AS child,
+              d.life_id AS parent
+            FROM "gw_lives" AS c
+            JOIN "gw_lives" AS d
+              ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+            WHERE
+              c.op = 'c'
+          ) AS e
+          WHERE
+            NOT EXISTS(
+              SELECT
+                1
+              FROM (
+                SELECT
+                  c.life_id AS child,
+                  d.life_id AS parent
+                FROM "gw_lives" AS c
+                JOIN "gw_lives" AS d
+                  ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+                WHERE
+                  c.op = 'c'
+              ) AS up
+              WHERE
+                up.child = e.parent
+            )
+          UNION ALL
+          SELECT
+            e.child,
+            w.root,
+            w.depth + 1
+          FROM (
+            SELECT
+              c.life_id AS child,
+              d.life_id AS parent
+            FROM "gw_lives" AS c
+            JOIN "gw_lives" AS d
+              ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+            WHERE
+              c.op = 'c'
+          ) AS e
+          JOIN gw_walk AS w
+            ON w.child = e.parent
+        )
+        SELECT
+          child,
+          root,
+          depth
+        FROM gw_walk
+      ) AS r
+        ON r.child = l.life_id
+    ) AS f
+      ON (
+        f."kf_id_a56145" = o."kf_id_a56145"
+      ) AND f.life = o.life
+  ) AS c
+) AS c
+WHERE
+  is_last;
+
+-- when adopting, changed_1
 CREATE OR REPLACE TEMPORARY TABLE "gw_rows" AS
 SELECT
   s."kf_id_a56145" AS "id",
@@ -1989,126 +2131,7 @@ FROM (
     row_id,
     "f_name_82a353",
     "f_balance_5751e0"
-  FROM (
-    SELECT
-      "kf_id_a56145",
-      op,
-      source_time,
-      row_id,
-      loaded_at,
-      place,
-      is_last,
-      CASE
-        WHEN "carried_0" <> 'n'
-        THEN SUBSTRING("carried_0", 2)
-        WHEN "carried_0" IS NULL
-        AND NOT COALESCE("f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
-        THEN "f_name_82a353"
-      END AS "f_name_82a353",
-      CASE
-        WHEN "carried_1" <> 'n'
-        THEN SUBSTRING("carried_1", 2)
-        WHEN "carried_1" IS NULL AND NOT FALSE
-        THEN "f_balance_5751e0"
-      END AS "f_balance_5751e0"
-    FROM (
-      SELECT
-        o.*,
-        LAST_VALUE(
-          CASE
-            WHEN o.op <> 'd'
-            AND NOT COALESCE("f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
-            THEN COALESCE('v' || "f_name_82a353", 'n')
-          END
-         IGNORE NULLS) OVER (
-          PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."kf_id_a56145" END, CASE WHEN f.root IS NULL THEN o.life END
-          ORDER BY CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place NULLS FIRST
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-        ) AS "carried_0",
-        LAST_VALUE(
-          CASE
-            WHEN o.op <> 'd' AND NOT FALSE
-            THEN COALESCE('v' || "f_balance_5751e0", 'n')
-          END
-         IGNORE NULLS) OVER (
-          PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."kf_id_a56145" END, CASE WHEN f.root IS NULL THEN o.life END
-          ORDER BY CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place NULLS FIRST
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-        ) AS "carried_1"
-      FROM "gw_ordered" AS o
-      LEFT JOIN (
-        SELECT DISTINCT
-          l."kf_id_a56145",
-          l.life,
-          COALESCE(r.root, l.life_id) AS root,
-          COALESCE(r.depth, 0) AS depth
-        FROM "gw_lives" AS l
-        LEFT JOIN (
-          WITH RECURSIVE gw_walk(child, root, depth) AS (
-            SELECT
-              e.child,
-              e.parent,
-              1
-            FROM (
-              SELECT
-                c.life_id AS child,
-                d.life_id AS parent
-              FROM "gw_lives" AS c
-              JOIN "gw_lives" AS d
-                ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-              WHERE
-                c.op = 'c'
-            ) AS e
-            WHERE
-              NOT EXISTS(
-                SELECT
-                  1
-                FROM (
-                  SELECT
-                    c.life_id AS child,
-                    d.life_id AS parent
-                  FROM "gw_lives" AS c
-                  JOIN "gw_lives" AS d
-                    ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-                  WHERE
-                    c.op = 'c'
-                ) AS up
-                WHERE
-                  up.child = e.parent
-              )
-            UNION ALL
-            SELECT
-              e.child,
-              w.root,
-              w.depth + 1
-            FROM (
-              SELECT
-                c.life_id AS child,
-                d.life_id AS parent
-              FROM "gw_lives" AS c
-              JOIN "gw_lives" AS d
-                ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-              WHERE
-                c.op = 'c'
-            ) AS e
-            JOIN gw_walk AS w
-              ON w.child = e.parent
-          )
-          SELECT
-            child,
-            root,
-            depth
-          FROM gw_walk
-        ) AS r
-          ON r.child = l.life_id
-      ) AS f
-        ON (
-          f."kf_id_a56145" = o."kf_id_a56145"
-        ) AND f.life = o.life
-    ) AS c
-  ) AS c
-  WHERE
-    is_last
+  FROM "gw_settled" AS c
 ) AS s;
 
 -- unless adopting, changed_1
@@ -2209,6 +2232,8 @@ DROP TABLE IF EXISTS "gw_events";
 
 DROP TABLE IF EXISTS "gw_retired";
 
+DROP TABLE IF EXISTS "gw_ends";
+
 DROP TABLE IF EXISTS "gw_latest";
 
 DROP TABLE IF EXISTS "gw_doubtful";
@@ -2216,5 +2241,7 @@ DROP TABLE IF EXISTS "gw_doubtful";
 DROP TABLE IF EXISTS "gw_ordered";
 
 DROP TABLE IF EXISTS "gw_lives";
+
+DROP TABLE IF EXISTS "gw_settled";
 
 DROP TABLE IF EXISTS "gw_rows";

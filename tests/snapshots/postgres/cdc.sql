@@ -8,6 +8,10 @@ SET LOCAL jit = off;
 
 CREATE OR REPLACE FUNCTION pg_temp.gw_fail(message TEXT) RETURNS TEXT LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 AS 'BEGIN RAISE data_exception USING MESSAGE = message; END';
 
+CREATE OR REPLACE FUNCTION pg_temp.gw_unscaled(gw_b BYTEA) RETURNS TEXT LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 AS 'BEGIN RETURN (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM generate_series(0, octet_length(gw_b) - 1) AS gw_i); END';
+
+CREATE OR REPLACE FUNCTION pg_temp.gw_decimal(gw_t TEXT, gw_scale INT, gw_limit NUMERIC) RETURNS NUMERIC LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 AS 'BEGIN RETURN CASE WHEN gw_t COLLATE "C" ~ ''^(-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]{1,3})?)$'' THEN CASE WHEN gw_scale IS NULL OR (CAST(gw_t AS NUMERIC) = ROUND(CAST(gw_t AS NUMERIC), gw_scale) AND ABS(CAST(gw_t AS NUMERIC)) < gw_limit) THEN CAST(gw_t AS NUMERIC) END WHEN gw_t = ''NAN'' THEN ''NaN'' WHEN gw_scale IS NOT NULL THEN NULL WHEN gw_t = ''POSITIVE_INFINITY'' THEN ''Infinity'' WHEN gw_t = ''NEGATIVE_INFINITY'' THEN ''-Infinity'' END; END';
+
 CREATE TABLE IF NOT EXISTS "analytics"."customers__gw_journal_v1" AS
 SELECT * FROM (
 SELECT
@@ -1616,21 +1620,24 @@ WHERE
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_retired"; SET LOCAL default_statistics_target TO DEFAULT;
 
 -- when adopting, changed_1
+CREATE TEMPORARY TABLE "pg_temp"."gw_ends" ON COMMIT DROP AS
+SELECT
+  "kf_id_a56145",
+  op = 'd' AS is_delete,
+  MAX(source_time) AS source_time,
+  MAX(sent_time) AS sent_time,
+  CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
+FROM "pg_temp"."gw_events"
+WHERE
+  op IN ('u', 'c', 'd', 'r')
+GROUP BY
+  "kf_id_a56145",
+  op = 'd'
+;
+SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_ends"; SET LOCAL default_statistics_target TO DEFAULT;
+
+-- when adopting, changed_1
 CREATE TEMPORARY TABLE "pg_temp"."gw_latest" ON COMMIT DROP AS
-WITH ends AS (
-  SELECT
-    "kf_id_a56145",
-    op = 'd' AS is_delete,
-    MAX(source_time) AS source_time,
-    MAX(sent_time) AS sent_time,
-    CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
-  FROM "pg_temp"."gw_events"
-  WHERE
-    op IN ('c', 'u', 'd', 'r')
-  GROUP BY
-    "kf_id_a56145",
-    op = 'd'
-)
 SELECT
   n."kf_id_a56145",
   n.is_delete,
@@ -1643,24 +1650,26 @@ SELECT
   e."f_name_82a353",
   e."f_balance_5751e0",
   CASE
-    WHEN e.op IS NULL
-    OR (
+    WHEN (
       e.op = 'r' AND e.sent_time < n.sent_time
     )
     OR COALESCE(e."f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
     THEN 1
     ELSE 0
   END AS is_doubtful
-FROM ends AS n
-LEFT JOIN "pg_temp"."gw_events" AS e
+FROM "pg_temp"."gw_ends" AS n
+JOIN "pg_temp"."gw_events" AS e
   ON (
     e."kf_id_a56145" = n."kf_id_a56145"
-  )
-  AND e.source_time = n.source_time
-  AND e.log_position = n.log_position
-  AND (
-    e.op = 'd'
-  ) = n.is_delete
+  ) AND e.log_position = n.log_position
+WHERE
+  CASE
+    WHEN e.source_time = n.source_time
+    THEN (
+      e.op = 'd'
+    ) = n.is_delete
+    ELSE FALSE
+  END
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_latest"; SET LOCAL default_statistics_target TO DEFAULT;
 
@@ -1695,6 +1704,20 @@ WHERE
         w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)
       )
     )
+  )
+UNION
+SELECT
+  "kf_id_a56145"
+FROM "pg_temp"."gw_ends" AS w
+WHERE
+  NOT EXISTS(
+    SELECT
+      1
+    FROM "pg_temp"."gw_latest" AS d
+    WHERE
+      (
+        d."kf_id_a56145" = w."kf_id_a56145"
+      ) AND d.is_delete = w.is_delete
   )
 UNION
 SELECT
@@ -1930,6 +1953,114 @@ JOIN pairs AS p
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_lives"; SET LOCAL default_statistics_target TO DEFAULT;
 
 -- when adopting, changed_1
+CREATE TEMPORARY TABLE "pg_temp"."gw_settled" ON COMMIT DROP AS
+SELECT
+  *
+FROM (
+  SELECT
+    "kf_id_a56145",
+    op,
+    source_time,
+    row_id,
+    loaded_at,
+    place,
+    is_last,
+    CASE
+      WHEN "carried_0" <> 'n'
+      THEN SUBSTRING("carried_0" FROM 2)
+      WHEN "carried_0" IS NULL
+      AND NOT COALESCE("f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
+      THEN "f_name_82a353"
+    END AS "f_name_82a353",
+    CASE
+      WHEN "carried_1" <> 'n'
+      THEN SUBSTRING("carried_1" FROM 2)
+      WHEN "carried_1" IS NULL AND NOT FALSE
+      THEN "f_balance_5751e0"
+    END AS "f_balance_5751e0"
+  FROM (
+    SELECT
+      o.*,
+      SUBSTR(MAX((LPAD(CAST((CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place) AS TEXT), 18, '0') || CASE WHEN o.op <> 'd' AND NOT COALESCE("f_name_82a353" IN ('__debezium_unavailable_value'), FALSE) THEN COALESCE('v' || "f_name_82a353", 'n') END) COLLATE "C") OVER (PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."kf_id_a56145" END, CASE WHEN f.root IS NULL THEN o.life END ORDER BY (CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place) ROWS UNBOUNDED PRECEDING), 19) COLLATE "default"  AS "carried_0",
+      SUBSTR(MAX((LPAD(CAST((CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place) AS TEXT), 18, '0') || CASE WHEN o.op <> 'd' AND NOT FALSE THEN COALESCE('v' || "f_balance_5751e0", 'n') END) COLLATE "C") OVER (PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."kf_id_a56145" END, CASE WHEN f.root IS NULL THEN o.life END ORDER BY (CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place) ROWS UNBOUNDED PRECEDING), 19) COLLATE "default"  AS "carried_1"
+    FROM "pg_temp"."gw_ordered" AS o
+    LEFT JOIN (
+      SELECT DISTINCT
+        l."kf_id_a56145",
+        l.life,
+        COALESCE(r.root, l.life_id) AS root,
+        COALESCE(r.depth, 0) AS depth
+      FROM "pg_temp"."gw_lives" AS l
+      LEFT JOIN (
+        WITH RECURSIVE gw_walk(child, root, depth) AS (
+          SELECT
+            e.child,
+            e.parent,
+            1
+          FROM (
+            SELECT
+              c.life_id AS child,
+              d.life_id AS parent
+            FROM "pg_temp"."gw_lives" AS c
+            JOIN "pg_temp"."gw_lives" AS d
+              ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+            WHERE
+              c.op = 'c'
+          ) AS e
+          WHERE
+            NOT EXISTS(
+              SELECT
+                1
+              FROM (
+                SELECT
+                  c.life_id AS child,
+                  d.life_id AS parent
+                FROM "pg_temp"."gw_lives" AS c
+                JOIN "pg_temp"."gw_lives" AS d
+                  ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+                WHERE
+                  c.op = 'c'
+              ) AS up
+              WHERE
+                up.child = e.parent
+            )
+          UNION ALL
+          SELECT
+            e.child,
+            w.root,
+            w.depth + 1
+          FROM (
+            SELECT
+              c.life_id AS child,
+              d.life_id AS parent
+            FROM "pg_temp"."gw_lives" AS c
+            JOIN "pg_temp"."gw_lives" AS d
+              ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+            WHERE
+              c.op = 'c'
+          ) AS e
+          JOIN gw_walk AS w
+            ON w.child = e.parent
+        )
+        SELECT
+          child,
+          root,
+          depth
+        FROM gw_walk
+      ) AS r
+        ON r.child = l.life_id
+    ) AS f
+      ON (
+        f."kf_id_a56145" = o."kf_id_a56145"
+      ) AND f.life = o.life
+  ) AS c
+) AS c
+WHERE
+  is_last
+;
+SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_settled"; SET LOCAL default_statistics_target TO DEFAULT;
+
+-- when adopting, changed_1
 CREATE TEMPORARY TABLE "pg_temp"."gw_rows" ON COMMIT DROP AS
 SELECT
   s."kf_id_a56145" AS "id",
@@ -1941,7 +2072,7 @@ SELECT
   CASE
     WHEN LEFT(s."f_balance_5751e0", 21) = '__groundwork_stored__'
     THEN CAST(SUBSTRING(s."f_balance_5751e0" FROM 21 + 1) AS DECIMAL(12, 2))
-    ELSE CASE WHEN (s."f_balance_5751e0" COLLATE "C" ~ '^([A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)(@2)?)$') THEN CAST((CAST(CAST('x' || encode(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')))) * 0.01 AS DECIMAL(12, 2)) ELSE CASE WHEN (s."f_balance_5751e0" COLLATE "C" ~ '^(-?[0-9]{1,10}[.][0-9]{1,2}(@n)?)$') THEN CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT SPLIT_PART(s."f_balance_5751e0", '@', 1) IS NULL THEN COALESCE(CAST((SELECT CASE WHEN (gw_t COLLATE "C" ~ '^(-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]{1,3})?)$') THEN CASE WHEN CAST(gw_t AS NUMERIC) = ROUND(CAST(gw_t AS NUMERIC), 2) AND ABS(CAST(gw_t AS NUMERIC)) < 1e10 THEN CAST(gw_t AS NUMERIC) END WHEN gw_t = 'NAN' THEN 'NaN' END FROM (SELECT CASE WHEN LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 1) = '{' THEN CASE WHEN (CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value') = '' OR NOT ((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value') COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value')) <= 8 THEN CAST((CAST(CAST('x' || encode(decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'scale') AS INT) AS TEXT) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END = 'n' OR SPLIT_PART(s."f_balance_5751e0", '@', 1) = 'NAN' THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END <> '' THEN CASE WHEN SPLIT_PART(s."f_balance_5751e0", '@', 1) = '' OR NOT (SPLIT_PART(s."f_balance_5751e0", '@', 1) COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length(SPLIT_PART(s."f_balance_5751e0", '@', 1)) <= 8 THEN CAST((CAST(CAST('x' || encode(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END AS INT) AS TEXT) ELSE CASE WHEN POSITION('.' IN SPLIT_PART(s."f_balance_5751e0", '@', 1)) > 0 OR POSITION('-' IN SPLIT_PART(s."f_balance_5751e0", '@', 1)) > 0 OR LENGTH(SPLIT_PART(s."f_balance_5751e0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) ELSE CASE WHEN SPLIT_PART(s."f_balance_5751e0", '@', 1) = '' OR NOT (SPLIT_PART(s."f_balance_5751e0", '@', 1) COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length(SPLIT_PART(s."f_balance_5751e0", '@', 1)) <= 8 THEN CAST((CAST(CAST('x' || encode(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')))) AS TEXT) ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) FROM decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END || 'e' || CAST(-CAST(2 AS INT) AS TEXT) END END AS gw_t OFFSET 0) AS gw_number) AS NUMERIC(12, 2)), CAST(pg_temp.gw_fail(('Cannot decode the field ''balance'' as numeric(12,2): it holds ' || COALESCE('''' || LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(s.written_by AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END END
+    ELSE CASE WHEN (s."f_balance_5751e0" COLLATE "C" ~ '^([A-Za-z/]([A-Za-z0-9+/]==|[A-Za-z0-9+/][A-Za-z0-9+/]=|[A-Za-z0-9+/][A-Za-z0-9+/][A-Za-z0-9+/]|[A-Za-z0-9+/]{5}==|[A-Za-z0-9+/]{6}=)(@2)?)$') THEN CAST((CAST(CAST('x' || encode(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END, 'base64')))) * 0.01 AS DECIMAL(12, 2)) ELSE CASE WHEN (s."f_balance_5751e0" COLLATE "C" ~ '^(-?[0-9]{1,10}[.][0-9]{1,2}(@n)?)$') THEN CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN s."f_balance_5751e0" ELSE SPLIT_PART(s."f_balance_5751e0", '@', 1) END AS DECIMAL(12, 2)) ELSE CAST(CASE WHEN NOT SPLIT_PART(s."f_balance_5751e0", '@', 1) IS NULL THEN COALESCE(CAST(pg_temp.gw_decimal(CAST(CASE WHEN LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 1) = '{' THEN CASE WHEN (CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value') = '' OR NOT ((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value') COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value')) <= 8 THEN CAST((CAST(CAST('x' || encode(decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64')))) AS TEXT) ELSE pg_temp.gw_unscaled(CAST(decode((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'value'), 'base64') AS BYTEA)) END || 'e' || CAST(-CAST((CAST(NULLIF(SPLIT_PART(s."f_balance_5751e0", '@', 1), '') AS JSONB) ->> 'scale') AS INT) AS TEXT) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END = 'n' OR SPLIT_PART(s."f_balance_5751e0", '@', 1) = 'NAN' THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) WHEN CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END <> '' THEN CASE WHEN SPLIT_PART(s."f_balance_5751e0", '@', 1) = '' OR NOT (SPLIT_PART(s."f_balance_5751e0", '@', 1) COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length(SPLIT_PART(s."f_balance_5751e0", '@', 1)) <= 8 THEN CAST((CAST(CAST('x' || encode(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')))) AS TEXT) ELSE pg_temp.gw_unscaled(CAST(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64') AS BYTEA)) END || 'e' || CAST(-CAST(CASE WHEN POSITION('@' IN s."f_balance_5751e0") = 0 THEN '' ELSE SPLIT_PART(s."f_balance_5751e0", '@', 2) END AS INT) AS TEXT) ELSE CASE WHEN POSITION('.' IN SPLIT_PART(s."f_balance_5751e0", '@', 1)) > 0 OR POSITION('-' IN SPLIT_PART(s."f_balance_5751e0", '@', 1)) > 0 OR LENGTH(SPLIT_PART(s."f_balance_5751e0", '@', 1)) % 4 <> 0 THEN SPLIT_PART(s."f_balance_5751e0", '@', 1) ELSE CASE WHEN SPLIT_PART(s."f_balance_5751e0", '@', 1) = '' OR NOT (SPLIT_PART(s."f_balance_5751e0", '@', 1) COLLATE "C" ~ '^(([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$') THEN NULL WHEN octet_length(SPLIT_PART(s."f_balance_5751e0", '@', 1)) <= 8 THEN CAST((CAST(CAST('x' || encode(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64'), 'hex') AS BIT(64)) AS BIGINT) >> (64 - 8 * octet_length(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64')))) AS TEXT) ELSE pg_temp.gw_unscaled(CAST(decode(SPLIT_PART(s."f_balance_5751e0", '@', 1), 'base64') AS BYTEA)) END || 'e' || CAST(-CAST(2 AS INT) AS TEXT) END END AS TEXT), CAST(2 AS INT), CAST(10000000000 AS NUMERIC)) AS NUMERIC(12, 2)), CAST(pg_temp.gw_fail(('Cannot decode the field ''balance'' as numeric(12,2): it holds ' || COALESCE('''' || LEFT(SPLIT_PART(s."f_balance_5751e0", '@', 1), 80) || '''', 'NULL') || ' in the event of ''events'' with rolling_row_id ' || COALESCE(CAST(s.written_by AS TEXT), '?') || '. Correct the type in the model, or the event in the landing table.')) AS DECIMAL(12, 2))) END AS DECIMAL(12, 2)) END END
   END AS "balance",
   s.is_delete AS "is_deleted",
   CASE
@@ -1990,107 +2121,7 @@ FROM (
     row_id,
     "f_name_82a353",
     "f_balance_5751e0"
-  FROM (
-    SELECT
-      "kf_id_a56145",
-      op,
-      source_time,
-      row_id,
-      loaded_at,
-      place,
-      is_last,
-      CASE
-        WHEN "carried_0" <> 'n'
-        THEN SUBSTRING("carried_0" FROM 2)
-        WHEN "carried_0" IS NULL
-        AND NOT COALESCE("f_name_82a353" IN ('__debezium_unavailable_value'), FALSE)
-        THEN "f_name_82a353"
-      END AS "f_name_82a353",
-      CASE
-        WHEN "carried_1" <> 'n'
-        THEN SUBSTRING("carried_1" FROM 2)
-        WHEN "carried_1" IS NULL AND NOT FALSE
-        THEN "f_balance_5751e0"
-      END AS "f_balance_5751e0"
-    FROM (
-      SELECT
-        o.*,
-        SUBSTR(MAX((LPAD(CAST((CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place) AS TEXT), 18, '0') || CASE WHEN o.op <> 'd' AND NOT COALESCE("f_name_82a353" IN ('__debezium_unavailable_value'), FALSE) THEN COALESCE('v' || "f_name_82a353", 'n') END) COLLATE "C") OVER (PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."kf_id_a56145" END, CASE WHEN f.root IS NULL THEN o.life END ORDER BY (CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place) ROWS UNBOUNDED PRECEDING), 19) COLLATE "default"  AS "carried_0",
-        SUBSTR(MAX((LPAD(CAST((CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place) AS TEXT), 18, '0') || CASE WHEN o.op <> 'd' AND NOT FALSE THEN COALESCE('v' || "f_balance_5751e0", 'n') END) COLLATE "C") OVER (PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."kf_id_a56145" END, CASE WHEN f.root IS NULL THEN o.life END ORDER BY (CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place) ROWS UNBOUNDED PRECEDING), 19) COLLATE "default"  AS "carried_1"
-      FROM "pg_temp"."gw_ordered" AS o
-      LEFT JOIN (
-        SELECT DISTINCT
-          l."kf_id_a56145",
-          l.life,
-          COALESCE(r.root, l.life_id) AS root,
-          COALESCE(r.depth, 0) AS depth
-        FROM "pg_temp"."gw_lives" AS l
-        LEFT JOIN (
-          WITH RECURSIVE gw_walk(child, root, depth) AS (
-            SELECT
-              e.child,
-              e.parent,
-              1
-            FROM (
-              SELECT
-                c.life_id AS child,
-                d.life_id AS parent
-              FROM "pg_temp"."gw_lives" AS c
-              JOIN "pg_temp"."gw_lives" AS d
-                ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-              WHERE
-                c.op = 'c'
-            ) AS e
-            WHERE
-              NOT EXISTS(
-                SELECT
-                  1
-                FROM (
-                  SELECT
-                    c.life_id AS child,
-                    d.life_id AS parent
-                  FROM "pg_temp"."gw_lives" AS c
-                  JOIN "pg_temp"."gw_lives" AS d
-                    ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-                  WHERE
-                    c.op = 'c'
-                ) AS up
-                WHERE
-                  up.child = e.parent
-              )
-            UNION ALL
-            SELECT
-              e.child,
-              w.root,
-              w.depth + 1
-            FROM (
-              SELECT
-                c.life_id AS child,
-                d.life_id AS parent
-              FROM "pg_temp"."gw_lives" AS c
-              JOIN "pg_temp"."gw_lives" AS d
-                ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-              WHERE
-                c.op = 'c'
-            ) AS e
-            JOIN gw_walk AS w
-              ON w.child = e.parent
-          )
-          SELECT
-            child,
-            root,
-            depth
-          FROM gw_walk
-        ) AS r
-          ON r.child = l.life_id
-      ) AS f
-        ON (
-          f."kf_id_a56145" = o."kf_id_a56145"
-        ) AND f.life = o.life
-    ) AS c
-  ) AS c
-  WHERE
-    is_last
+  FROM "pg_temp"."gw_settled" AS c
 ) AS s
 ;
 SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_rows"; SET LOCAL default_statistics_target TO DEFAULT;

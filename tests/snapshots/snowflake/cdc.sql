@@ -1609,21 +1609,22 @@ WHERE
   );
 
 -- when adopting, changed_1
+CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ENDS" AS
+SELECT
+  "KF_ID_A56145",
+  op = 'd' AS is_delete,
+  MAX(source_time) AS source_time,
+  MAX(sent_time) AS sent_time,
+  CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
+FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_EVENTS"
+WHERE
+  op IN ('u', 'c', 'd', 'r')
+GROUP BY
+  "KF_ID_A56145",
+  op = 'd';
+
+-- when adopting, changed_1
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST" AS
-WITH ends AS (
-  SELECT
-    "KF_ID_A56145",
-    op = 'd' AS is_delete,
-    MAX(source_time) AS source_time,
-    MAX(sent_time) AS sent_time,
-    CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
-  FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_EVENTS"
-  WHERE
-    op IN ('c', 'u', 'd', 'r')
-  GROUP BY
-    "KF_ID_A56145",
-    op = 'd'
-)
 SELECT
   n."KF_ID_A56145",
   n.is_delete,
@@ -1636,24 +1637,26 @@ SELECT
   e."F_NAME_82A353",
   e."F_BALANCE_5751E0",
   CASE
-    WHEN e.op IS NULL
-    OR (
+    WHEN (
       e.op = 'r' AND e.sent_time < n.sent_time
     )
     OR COALESCE(e."F_NAME_82A353" IN ('__debezium_unavailable_value'), FALSE)
     THEN 1
     ELSE 0
   END AS is_doubtful
-FROM ends AS n
-LEFT JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_EVENTS" AS e
+FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ENDS" AS n
+JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_EVENTS" AS e
   ON (
     e."KF_ID_A56145" = n."KF_ID_A56145"
-  )
-  AND e.source_time = n.source_time
-  AND e.log_position = n.log_position
-  AND (
-    e.op = 'd'
-  ) = n.is_delete;
+  ) AND e.log_position = n.log_position
+WHERE
+  CASE
+    WHEN e.source_time = n.source_time
+    THEN (
+      e.op = 'd'
+    ) = n.is_delete
+    ELSE FALSE
+  END;
 
 -- when adopting, changed_1
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_DOUBTFUL" AS
@@ -1686,6 +1689,20 @@ WHERE
         w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)
       )
     )
+  )
+UNION
+SELECT
+  "KF_ID_A56145"
+FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ENDS" AS w
+WHERE
+  NOT EXISTS(
+    SELECT
+      1
+    FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST" AS d
+    WHERE
+      (
+        d."KF_ID_A56145" = w."KF_ID_A56145"
+      ) AND d.is_delete = w.is_delete
   )
 UNION
 SELECT
@@ -1931,6 +1948,131 @@ JOIN pairs AS p
   ON p.source_time = h.source_time AND p.statement = h.statement;
 
 -- when adopting, changed_1
+CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SETTLED" AS
+SELECT
+  *
+FROM (
+  SELECT
+    "KF_ID_A56145",
+    op,
+    source_time,
+    row_id,
+    loaded_at,
+    place,
+    is_last,
+    CASE
+      WHEN "CARRIED_0" <> 'n'
+      THEN SUBSTRING("CARRIED_0", 2)
+      WHEN "CARRIED_0" IS NULL
+      AND NOT COALESCE("F_NAME_82A353" IN ('__debezium_unavailable_value'), FALSE)
+      THEN "F_NAME_82A353"
+    END AS "F_NAME_82A353",
+    CASE
+      WHEN "CARRIED_1" <> 'n'
+      THEN SUBSTRING("CARRIED_1", 2)
+      WHEN "CARRIED_1" IS NULL AND NOT FALSE
+      THEN "F_BALANCE_5751E0"
+    END AS "F_BALANCE_5751E0"
+  FROM (
+    SELECT
+      o.*,
+      LAST_VALUE(
+        CASE
+          WHEN o.op <> 'd'
+          AND NOT COALESCE("F_NAME_82A353" IN ('__debezium_unavailable_value'), FALSE)
+          THEN COALESCE('v' || "F_NAME_82A353", 'n')
+        END
+      ) IGNORE NULLS OVER (
+        PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."KF_ID_A56145" END, CASE WHEN f.root IS NULL THEN o.life END
+        ORDER BY CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place NULLS FIRST
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+      ) AS "CARRIED_0",
+      LAST_VALUE(
+        CASE
+          WHEN o.op <> 'd' AND NOT FALSE
+          THEN COALESCE('v' || "F_BALANCE_5751E0", 'n')
+        END
+      ) IGNORE NULLS OVER (
+        PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."KF_ID_A56145" END, CASE WHEN f.root IS NULL THEN o.life END
+        ORDER BY CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place NULLS FIRST
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+      ) AS "CARRIED_1"
+    FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ORDERED" AS o
+    LEFT JOIN (
+      SELECT DISTINCT
+        l."KF_ID_A56145",
+        l.life,
+        COALESCE(r.root, l.life_id) AS root,
+        COALESCE(r.depth, 0) AS depth
+      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS l
+      LEFT JOIN (
+        WITH RECURSIVE gw_walk(child, root, depth) AS (
+          SELECT
+            e.child,
+            e.parent,
+            1
+          FROM (
+            SELECT
+              c.life_id AS child,
+              d.life_id AS parent
+            FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS c
+            JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS d
+              ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+            WHERE
+              c.op = 'c'
+          ) AS e
+          WHERE
+            NOT EXISTS(
+              SELECT
+                1
+              FROM (
+                SELECT
+                  c.life_id AS child,
+                  d.life_id AS parent
+                FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS c
+                JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS d
+                  ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+                WHERE
+                  c.op = 'c'
+              ) AS up
+              WHERE
+                up.child = e.parent
+            )
+          UNION ALL
+          SELECT
+            e.child,
+            w.root,
+            w.depth + 1
+          FROM (
+            SELECT
+              c.life_id AS child,
+              d.life_id AS parent
+            FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS c
+            JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS d
+              ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
+            WHERE
+              c.op = 'c'
+          ) AS e
+          JOIN gw_walk AS w
+            ON w.child = e.parent
+        )
+        SELECT
+          child,
+          root,
+          depth
+        FROM gw_walk
+      ) AS r
+        ON r.child = l.life_id
+    ) AS f
+      ON (
+        f."KF_ID_A56145" = o."KF_ID_A56145"
+      ) AND f.life = o.life
+  ) AS c
+) AS c
+WHERE
+  is_last;
+
+-- when adopting, changed_1
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ROWS" AS
 SELECT
   s."KF_ID_A56145" AS "ID",
@@ -1991,126 +2133,7 @@ FROM (
     row_id,
     "F_NAME_82A353",
     "F_BALANCE_5751E0"
-  FROM (
-    SELECT
-      "KF_ID_A56145",
-      op,
-      source_time,
-      row_id,
-      loaded_at,
-      place,
-      is_last,
-      CASE
-        WHEN "CARRIED_0" <> 'n'
-        THEN SUBSTRING("CARRIED_0", 2)
-        WHEN "CARRIED_0" IS NULL
-        AND NOT COALESCE("F_NAME_82A353" IN ('__debezium_unavailable_value'), FALSE)
-        THEN "F_NAME_82A353"
-      END AS "F_NAME_82A353",
-      CASE
-        WHEN "CARRIED_1" <> 'n'
-        THEN SUBSTRING("CARRIED_1", 2)
-        WHEN "CARRIED_1" IS NULL AND NOT FALSE
-        THEN "F_BALANCE_5751E0"
-      END AS "F_BALANCE_5751E0"
-    FROM (
-      SELECT
-        o.*,
-        LAST_VALUE(
-          CASE
-            WHEN o.op <> 'd'
-            AND NOT COALESCE("F_NAME_82A353" IN ('__debezium_unavailable_value'), FALSE)
-            THEN COALESCE('v' || "F_NAME_82A353", 'n')
-          END
-        ) IGNORE NULLS OVER (
-          PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."KF_ID_A56145" END, CASE WHEN f.root IS NULL THEN o.life END
-          ORDER BY CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place NULLS FIRST
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-        ) AS "CARRIED_0",
-        LAST_VALUE(
-          CASE
-            WHEN o.op <> 'd' AND NOT FALSE
-            THEN COALESCE('v' || "F_BALANCE_5751E0", 'n')
-          END
-        ) IGNORE NULLS OVER (
-          PARTITION BY f.root, CASE WHEN f.root IS NULL THEN o."KF_ID_A56145" END, CASE WHEN f.root IS NULL THEN o.life END
-          ORDER BY CAST(COALESCE(f.depth, 0) AS BIGINT) * 10000000000 + o.place NULLS FIRST
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-        ) AS "CARRIED_1"
-      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ORDERED" AS o
-      LEFT JOIN (
-        SELECT DISTINCT
-          l."KF_ID_A56145",
-          l.life,
-          COALESCE(r.root, l.life_id) AS root,
-          COALESCE(r.depth, 0) AS depth
-        FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS l
-        LEFT JOIN (
-          WITH RECURSIVE gw_walk(child, root, depth) AS (
-            SELECT
-              e.child,
-              e.parent,
-              1
-            FROM (
-              SELECT
-                c.life_id AS child,
-                d.life_id AS parent
-              FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS c
-              JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS d
-                ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-              WHERE
-                c.op = 'c'
-            ) AS e
-            WHERE
-              NOT EXISTS(
-                SELECT
-                  1
-                FROM (
-                  SELECT
-                    c.life_id AS child,
-                    d.life_id AS parent
-                  FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS c
-                  JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS d
-                    ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-                  WHERE
-                    c.op = 'c'
-                ) AS up
-                WHERE
-                  up.child = e.parent
-              )
-            UNION ALL
-            SELECT
-              e.child,
-              w.root,
-              w.depth + 1
-            FROM (
-              SELECT
-                c.life_id AS child,
-                d.life_id AS parent
-              FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS c
-              JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES" AS d
-                ON d.op = 'd' AND d.source_time = c.source_time AND d.statement = c.statement
-              WHERE
-                c.op = 'c'
-            ) AS e
-            JOIN gw_walk AS w
-              ON w.child = e.parent
-          )
-          SELECT
-            child,
-            root,
-            depth
-          FROM gw_walk
-        ) AS r
-          ON r.child = l.life_id
-      ) AS f
-        ON (
-          f."KF_ID_A56145" = o."KF_ID_A56145"
-        ) AND f.life = o.life
-    ) AS c
-  ) AS c
-  WHERE
-    is_last
+  FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SETTLED" AS c
 ) AS s;
 
 -- unless adopting, changed_1
@@ -2208,6 +2231,8 @@ DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_EVENTS";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_RETIRED";
 
+DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ENDS";
+
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_DOUBTFUL";
@@ -2215,5 +2240,7 @@ DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_DOUBTFUL";
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ORDERED";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LIVES";
+
+DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_SETTLED";
 
 DROP TABLE IF EXISTS "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ROWS";

@@ -281,6 +281,10 @@ class Core(ABC):
         """Where a load holds rows between its statements. `companion` is a free name beside the model."""
         return self.relation(None, None, self.fold(f"gw_{role}"))
 
+    def parallel_work_table(self, companion: Relation, role: str) -> Relation:
+        """As `work_table`, for rows that a large query should be able to read on several processors."""
+        return self.work_table(companion, role)
+
     def create_work(self, table: Relation, query: str) -> list[str]:
         return [f"CREATE OR REPLACE TEMPORARY TABLE {table.sql} AS\n{query}"]
 

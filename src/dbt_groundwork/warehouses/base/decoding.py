@@ -141,12 +141,12 @@ class Decoding(Core):
     def fail(self, message: Node, type_: str) -> Node:
         """An expression of this type that stops the query with the message, if it is ever evaluated."""
 
-    def prepare_fail(self) -> list[str]:
+    def prepare_decoding(self) -> list[str]:
         """Statements after which the session can run the SQL of `prepared()`."""
         return []
 
     def prepared(self) -> Self:
-        """This warehouse, with a `fail` that may word its error better because `prepare_fail` has run."""
+        """This warehouse once `prepare_decoding` has run, which may be quicker and word errors better."""
         return self
 
     def guarded(self, expression: Node, text: Node, type_: str | None, message: Node) -> Node:

@@ -104,11 +104,17 @@ class PostgresCore(Core):
     def work_table(self, companion: Relation, role: str) -> Relation:
         return self.relation(None, "pg_temp", f"gw_{role}")
 
+    def parallel_work_table(self, companion: Relation, role: str) -> Relation:
+        # Workers cannot read a temporary table. This one is dropped before any other session could see it.
+        return companion
+
     def create_work(self, table: Relation, query: str) -> list[str]:
         # Nothing else gathers statistics for a temporary table.
         return [f"{create}\n;\n{self._analyze(table)}" for create in self.hold_rows(table, query)]
 
     def hold_rows(self, table: Relation, query: str) -> list[str]:
+        if table.schema != "pg_temp":
+            return [f"CREATE UNLOGGED TABLE {table.sql} AS\n{query}"]
         return [f"CREATE TEMPORARY TABLE {table.sql} ON COMMIT DROP AS\n{query}"]
 
     def _analyze(self, table: Relation) -> str:
@@ -119,4 +125,4 @@ class PostgresCore(Core):
         )
 
     def drop_work(self, tables: Sequence[Relation]) -> list[str]:
-        return []
+        return super().drop_work([table for table in tables if table.schema != "pg_temp"])

@@ -1,7 +1,7 @@
 import copy
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 from sqlglot import exp
 
@@ -40,16 +40,41 @@ _LOOKS = {
 }
 _LOOKS_BY_NAME = {"UUID": "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", "TIMETZ": _TIME + _ZONE}
 _BITS = {"SMALLINT": 16, "INT": 32, "INTEGER": 32}
-_FAIL = (
-    "CREATE OR REPLACE FUNCTION pg_temp.gw_fail(message TEXT) RETURNS TEXT LANGUAGE plpgsql STABLE "
-    "PARALLEL SAFE COST 1 AS 'BEGIN RAISE data_exception USING MESSAGE = message; END'"
+
+
+class _Formula(NamedTuple):
+    """It needs a subquery, which would keep a whole query on one processor. As a function it does not."""
+
+    name: str
+    parameters: Mapping[str, str]
+    returns: str
+    body: str
+
+
+_LONG_UNSCALED = _Formula(
+    "gw_unscaled",
+    {"gw_b": "BYTEA"},
+    "TEXT",
+    "(SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) - CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 "
+    "THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) "
+    "FROM generate_series(0, octet_length(gw_b) - 1) AS gw_i)",
+)
+_EXACT_DECIMAL = _Formula(
+    "gw_decimal",
+    {"gw_t": "TEXT", "gw_scale": "INT", "gw_limit": "NUMERIC"},
+    "NUMERIC",
+    f"""CASE WHEN gw_t COLLATE "C" ~ '^({NUMBER_PATTERN})$' THEN CASE WHEN gw_scale IS NULL """
+    "OR (CAST(gw_t AS NUMERIC) = ROUND(CAST(gw_t AS NUMERIC), gw_scale) "
+    "AND ABS(CAST(gw_t AS NUMERIC)) < gw_limit) THEN CAST(gw_t AS NUMERIC) END "
+    "WHEN gw_t = 'NAN' THEN 'NaN' WHEN gw_scale IS NOT NULL THEN NULL "
+    "WHEN gw_t = 'POSITIVE_INFINITY' THEN 'Infinity' WHEN gw_t = 'NEGATIVE_INFINITY' THEN '-Infinity' END",
 )
 
 
 class PostgresDecoding(PostgresCore, Decoding):
     unbounded_decimal = "NUMERIC"
     keeps_json_parsed = True
-    _has_fail = False
+    _is_prepared = False
 
     def as_json(self, value: Node, type_: str) -> Node:
         if self.kind(type_) is Kind.TEXT:
@@ -139,13 +164,11 @@ class PostgresDecoding(PostgresCore, Decoding):
     def unscaled(self, text: Node) -> Node:
         return self.native(
             "CASE WHEN {0} = '' OR NOT {1} THEN NULL WHEN octet_length({0}) <= 8 THEN CAST({2} AS TEXT) "
-            "ELSE (SELECT CAST(TRUNC(SUM((get_byte(gw_b, gw_i) "
-            "- CASE WHEN gw_i = 0 AND get_byte(gw_b, 0) > 127 "
-            "THEN 256 ELSE 0 END) * CAST(256 AS NUMERIC) ^ (octet_length(gw_b) - 1 - gw_i))) AS TEXT) "
-            "FROM decode({0}, 'base64') AS gw_b, generate_series(0, octet_length(gw_b) - 1) AS gw_i) END",
+            "ELSE {3} END",
             text,
             self.matches(text, BASE64_PATTERN),
             self.small_unscaled(text),
+            self._apply(_LONG_UNSCALED, self.native("decode({}, 'base64')", text)),
         )
 
     def small_unscaled(self, text: Node) -> Node:
@@ -157,20 +180,9 @@ class PostgresDecoding(PostgresCore, Decoding):
         )
 
     def exact_decimal(self, text: Node, size: tuple[int, int] | None) -> Node:
-        looks = self.matches(verbatim("gw_t"), NUMBER_PATTERN)
-        number, endless = "CAST(gw_t AS NUMERIC)", ""
-        if size:
-            fits = f"{number} = ROUND({number}, {size[1]}) AND ABS({number}) < 1e{size[0] - size[1]}"
-            number = f"CASE WHEN {fits} THEN {number} END"
-        else:
-            endless = " WHEN gw_t = 'POSITIVE_INFINITY' THEN 'Infinity'"
-            endless += " WHEN gw_t = 'NEGATIVE_INFINITY' THEN '-Infinity'"
-        return self.native(
-            f"CAST((SELECT CASE WHEN {{}} THEN {number} WHEN gw_t = 'NAN' THEN 'NaN'{endless} END "
-            f"FROM (SELECT {{}} AS gw_t OFFSET 0) AS gw_number) AS NUMERIC{size or ''})",
-            looks,
-            text,
-        )
+        scale, limit = (size[1], 10 ** (size[0] - size[1])) if size else (None, None)
+        number = self._apply(_EXACT_DECIMAL, text, literal(scale), literal(limit))
+        return self.cast(number, f"NUMERIC{size or ''}")
 
     def from_days(self, days: Node) -> Node:
         return self.native("(DATE '1970-01-01' + CAST({} AS INTEGER))", days)
@@ -185,15 +197,40 @@ class PostgresDecoding(PostgresCore, Decoding):
 
     def fail(self, message: Node, type_: str) -> Node:
         # A view cannot call a temporary function, but a cast that fails quotes its input.
-        failing = "pg_temp.gw_fail({})" if self._has_fail else "CAST(CAST({} AS BOOLEAN) AS TEXT)"
+        failing = "pg_temp.gw_fail({})" if self._is_prepared else "CAST(CAST({} AS BOOLEAN) AS TEXT)"
         return self.cast(self.native(failing, message), type_)
 
-    def prepare_fail(self) -> list[str]:
-        return [_FAIL]
+    def prepare_decoding(self) -> list[str]:
+        return [
+            self._function(
+                "gw_fail", {"message": "TEXT"}, "TEXT", "RAISE data_exception USING MESSAGE = message"
+            ),
+            *(
+                self._function(one.name, one.parameters, one.returns, f"RETURN {one.body}")
+                for one in (_LONG_UNSCALED, _EXACT_DECIMAL)
+            ),
+        ]
+
+    def _function(self, name: str, parameters: Mapping[str, str], returns: str, statement: str) -> str:
+        listed = ", ".join(map(" ".join, parameters.items()))
+        return (
+            f"CREATE OR REPLACE FUNCTION pg_temp.{name}({listed}) RETURNS {returns} LANGUAGE plpgsql STABLE "
+            f"PARALLEL SAFE COST 1 AS {self._text(f'BEGIN {statement}; END')}"
+        )
+
+    def _apply(self, formula: _Formula, *arguments: Node) -> Node:
+        given = [
+            f"CAST({self.inline(argument)} AS {type_})"
+            for argument, type_ in zip(arguments, formula.parameters.values(), strict=True)
+        ]
+        if self._is_prepared:
+            return verbatim(f"pg_temp.{formula.name}({', '.join(given)})")
+        row = f"(SELECT {', '.join(given)} OFFSET 0) AS gw_given ({', '.join(formula.parameters)})"
+        return verbatim(f"(SELECT {formula.body} FROM {row})")
 
     def prepared(self) -> Self:
         warehouse = copy.copy(self)
-        warehouse._has_fail = True
+        warehouse._is_prepared = True
         return warehouse
 
     def guarded(self, expression: Node, text: Node, type_: str | None, message: Node) -> Node:
