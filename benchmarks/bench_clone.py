@@ -59,10 +59,15 @@ def run(bench):
         project.write("groundwork.yml", SETTINGS)
         tables = _write_models(project, models, size)
         timed(project.start("dbt", "run", "--target", "prod", "--target-path", "production"))
-        engine.execute("CREATE DATABASE restored")
+        # Each side starts just after an equal copy was dropped, so neither finds the machine's memory colder.
+        engine.execute(f"CREATE DATABASE restored TEMPLATE {engine.database} STRATEGY file_copy")
         _settle(engine)
+        engine.execute("DROP DATABASE restored")
+        engine.execute("CREATE DATABASE restored")
         bench.record("first clone", "pg_dump | psql", _dump_and_restore(engine.server))
         _settle(engine)
+        engine.execute("DROP DATABASE restored")
+        engine.release()
 
         clone = "groundwork", "env", "clone", "--target", "userdev"
         bench.record("first clone", "ours", timed(project.start(*clone)))

@@ -1,3 +1,3 @@
-from dbt_groundwork.cli import main
+from dbt_groundwork.cli import program
 
-main()
+program()

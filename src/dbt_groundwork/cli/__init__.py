@@ -1,5 +1,7 @@
 """The `groundwork` command. Each subcommand lives in the module of its name, imported only when run."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -50,3 +52,11 @@ class _Commands(click.Group):
 @click.version_option(package_name="dbt-groundwork")
 def main() -> None:
     """The layers below a dbt project's marts."""
+
+
+def program() -> None:
+    """`main` as a process of its own."""
+    # Searching dbt's many long-lived objects for garbage would take a second of each command.
+    gc.set_threshold(50_000, 5, 5)
+    atexit.register(gc.freeze)
+    main()
