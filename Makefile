@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
@@ -31,9 +31,12 @@ lint: .venv/ready
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
-# Needs uv. Run it after changing a dependency.
+# Each `lock` target needs uv, and moves its environment to the latest releases.
+COMPILE := uv pip compile --quiet --upgrade --universal --python-version 3.14 --no-header --no-annotate \
+	--override requirements/override.in
+
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+	$(COMPILE) pyproject.toml \
 		requirements/dev.in --extra duckdb --extra postgres --extra kafka --output-file requirements/dev.txt
 
 include $(wildcard make/*.mk)

@@ -13,8 +13,8 @@ snapshots: .venv/ready
 	PYTHONPATH=src .venv-analysis/bin/python -m tests.analysis.zeta
 	touch $@
 
-# Needs uv. The constraint keeps sqlglot, and so the SQL, the same as in the other tests.
+# The constraint keeps sqlglot, and so the SQL, the same as in the other tests.
 lock-analysis:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+	$(COMPILE) pyproject.toml \
 		requirements/analysis.in --constraint requirements/dev.txt --extra duckdb --extra postgres \
 		--output-file requirements/analysis.txt

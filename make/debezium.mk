@@ -10,7 +10,6 @@ test-debezium: .venv/ready .venv-debezium/ready
 	.venv-debezium/bin/pip install --quiet --no-deps --no-compile --requirement requirements/debezium.txt
 	touch $@
 
-# Needs uv.
 lock-debezium:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	$(COMPILE) \
 		requirements/debezium.in --output-file requirements/debezium.txt

@@ -1,4 +1,4 @@
-# Exported projects, run by a dbt 1.11 without this package and by the dbt v2 binary.
+# Exported projects, run by a dbt Core without this package and by the dbt v2 binary.
 # v2 needs `unshare -n` (Linux, as root), and micromamba to install its DuckDB driver.
 PLAIN := $(CURDIR)/.venv-plain
 DRIVER := $(CURDIR)/.venv-v2-driver
@@ -19,7 +19,6 @@ test-export: .venv/ready .venv-plain/ready .venv-v2-driver/duckdb.toml
 	printf '%s\n' 'manifest_version = 1' 'name = "duckdb"' '[Driver]' 'entrypoint = "duckdb_adbc_init"' \
 		'shared = "$(DRIVER)/lib/libduckdb.so"' > $@
 
-# Needs uv.
 lock-export:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate requirements/dbt-plain.in \
+	$(COMPILE) requirements/dbt-plain.in \
 		--constraint requirements/dev.txt --output-file requirements/dbt-plain.txt

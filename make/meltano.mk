@@ -9,7 +9,6 @@ test-meltano: .venv/ready .venv-meltano/ready
 	.venv-meltano/bin/pip install --quiet --no-deps --no-compile --requirement requirements/meltano.txt
 	touch $@
 
-# Needs uv.
 lock-meltano:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	$(COMPILE) \
 		requirements/meltano.in --output-file requirements/meltano.txt

@@ -28,10 +28,9 @@ test-profile: .venv-profile-$(ADAPTER)/ready
 	$(@D)/bin/pip install --quiet --no-compile --editable '.[$*,duckdb,postgres,kafka]' hypothesis pytest
 	touch $@
 
-# Needs uv.
 lock-snowflake:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+	$(COMPILE) pyproject.toml \
 		requirements/snowflake.in --extra snowflake --extra duckdb --extra postgres --extra kafka \
 		--output-file requirements/snowflake.txt
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	$(COMPILE) \
 		requirements/snowflake-server.in --output-file requirements/snowflake-server.txt

@@ -12,8 +12,7 @@ test-spark: .venv-spark/ready
 	.venv-spark/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
-# Needs uv.
 lock-spark:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+	$(COMPILE) pyproject.toml \
 		requirements/spark.in --extra spark --extra duckdb --extra postgres --extra kafka \
 		--output-file requirements/spark.txt
