@@ -10,7 +10,6 @@ from benchmarks.harness import Timing, same_rows, timed_dbt
 from benchmarks.iterable_data import DAYS, sync
 from dbt_groundwork.sql import Relation
 from tests.connectors.support import FINAL
-from tests.support.projects import DbtProject
 
 PACKAGES = ("iterable", "fivetran_utils", "dbt_utils")
 
@@ -39,12 +38,7 @@ def run(bench):
 
 
 def _peer(bench, ours):
-    peer = DbtProject(ours.engine, ours.root.parent / "peer")
-    (peer.root / "groundwork.yml").unlink()
-    (peer.root / "dbt_packages").mkdir()
-    for name in PACKAGES:
-        (peer.root / "dbt_packages" / name).symlink_to(bench.peers[name])
-    peer.targets["dev"]["schema"] = "peer"
+    peer = bench.peer_project(ours, PACKAGES)
     # Without statistics the peer's plans are far worse. It is spared those of tables that no model reads.
     (analyze,) = ours.engine.warehouse.gather_statistics(Relation(None, None, "this", "{{ this }}"))
     wanted = f"model.config.materialized != 'view' and model.name not in {FINAL[2:]}"

@@ -12,7 +12,6 @@ from benchmarks.harness import Stopwatch, same_rows, timed_dbt
 from benchmarks.settling import settle
 from benchmarks.tpch_vault import load, sqlglot_peer
 from tests.support.direct import DirectProject
-from tests.support.projects import DbtProject
 
 PROJECT = Path(__file__).parent / "tpch_vault" / "project"
 MODELS = {path.stem: path.read_text() for path in sorted((PROJECT / "models").glob("*.sql"))}
@@ -24,12 +23,7 @@ def peer_project(bench, ours):
     """An empty project on datavault4dbt, in the schema `peer` of the same database. None without the peer."""
     if bench.engine_type != "postgres" or not {"datavault4dbt", "dbt_utils"} <= bench.peers.keys():
         return None
-    peer = DbtProject(ours.engine, ours.root.parent / "peer")
-    (peer.root / "groundwork.yml").unlink()
-    (peer.root / "dbt_packages").mkdir()
-    for name in ("datavault4dbt", "dbt_utils"):
-        (peer.root / "dbt_packages" / name).symlink_to(bench.peers[name])
-    peer.targets["dev"]["schema"] = "peer"
+    peer = bench.peer_project(ours, ("datavault4dbt", "dbt_utils"))
     peer.vars, peer.sources = ours.vars, ours.sources
     return peer
 

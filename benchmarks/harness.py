@@ -102,6 +102,17 @@ class Bench:
                 with PostgresServer(**{**POSTGRES_SETTINGS, **postgres}) as server:
                     yield DbtProject(PostgresEngine(server), Path(folder) / "ours")
 
+    def peer_project(self, ours, packages):
+        """An empty project with these packages and without us, in the schema `peer` of the same database."""
+        peer = DbtProject(ours.engine, ours.root.parent / "peer")
+        (peer.root / "groundwork.yml").unlink()
+        peer.write("packages.yml", json.dumps({"packages": [{"local": name} for name in packages]}))
+        (peer.root / "dbt_packages").mkdir()
+        for name in packages:
+            (peer.root / "dbt_packages" / name).symlink_to(self.peers[name])
+        peer.targets["dev"]["schema"] = "peer"
+        return peer
+
     def record(self, case, side, timing):
         """`side` is "ours", "exported", or the name of the peer or baseline."""
         self.timings[case][side].append(timing)

@@ -236,7 +236,12 @@ class BigQueryEngine:
         types = [zeta.type_text(type_) for _, type_ in self.columns[_path(name)]]
         texts = ([cell if cell is None else str(cell) for cell in row] for row in rows)
         selects = [
-            _selected(map(self.warehouse.inline, map(self.warehouse.from_text, map(_string, row), types)))
+            _selected(
+                map(
+                    self.warehouse.inline,
+                    map(self.warehouse.from_text, map(_string, row), types, strict=True),
+                )
+            )
             for row in texts
         ]
         if selects and self.keeps_rows:

@@ -51,7 +51,8 @@ def same_rows(engine, model, header, rows, where="TRUE"):
             else warehouse.from_text(literal(text), column.type)
         )
 
-    wanted = engine.query(" UNION ALL ".join(f"SELECT {shown(map(typed, row, columns))}" for row in rows))
+    selects = (f"SELECT {shown(map(typed, row, columns, strict=True))}" for row in rows)
+    wanted = engine.query(" UNION ALL ".join(selects))
     found = engine.query(f"SELECT {shown(one.of() for one in columns)} FROM {table.sql} WHERE {where}")
     assert sorted(found, key=repr) == sorted(wanted, key=repr), model
 

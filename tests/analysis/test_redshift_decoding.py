@@ -18,7 +18,7 @@ def _extract(text, *path):
         found = json.loads(text)
         for step in path[:-1]:
             found = found[step]
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return ""
     return "" if found is None else found if isinstance(found, str) else json.dumps(found)
 

@@ -186,6 +186,7 @@ def test_an_installed_package_wins_and_an_unknown_connector_is_named(dbt_project
     dbt_project.write("groundwork.yml", "connectors: [itrable]")
     assert "Did you mean 'iterable'?" in dbt_project.dbt("parse", check=False).output
     dbt_project.write("groundwork.yml", "connectors: [iterable]")
+    dbt_project.write("packages.yml", "packages: [{local: theirs}]")
     dbt_project.write("dbt_packages/theirs/dbt_project.yml", "name: iterable_source")
     listed = dbt_project.dbt("ls")
     assert "'iterable_source' is installed" in listed.output

@@ -104,6 +104,13 @@ def test_plain_dbt_reads_dotenv_even_for_the_target(shop, project):
     assert names(shop)["plain"] == "groundwork.bob_analytics"
 
 
+@pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+def test_a_command_refuses_a_bad_dotenv_before_dbt_trips_over_it(dbt_project):
+    (dbt_project.root / ".env").write_text("USER_PREFIX=bob", encoding="utf-16")
+    output = dbt_project.start("groundwork", "env", "list").communicate()[0]
+    assert "Save it as UTF-8" in output and "Traceback" not in output
+
+
 def test_the_shell_beats_dotenv_and_a_bad_line_is_named_but_not_shown(tmp_path):
     (tmp_path / ".env").write_text("USER_PREFIX=bob\nGW_OTHER=1\n")
     assert load_dotenv(tmp_path) == {"GW_OTHER": "1"} and os.environ["USER_PREFIX"] == "ann"

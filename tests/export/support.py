@@ -12,7 +12,7 @@ from tests.support.projects import DbtProject, Outcome, RunFailed
 DUCKDB_ONLY = pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
 POSTGRES_ONLY = pytest.mark.parametrize("engine", ["postgres"], indirect=True)
 PROGRAMS = {"plain": "GROUNDWORK_PLAIN_DBT", "v2": "GROUNDWORK_DBT_V2"}
-"""`make test-export` sets these to a dbt 1.11 without this package, and to the v2 binary."""
+"""`make test-export` sets these to a dbt Core without this package, and to the v2 binary."""
 
 _NO_CALLS_HOME = ["--no-version-check", "--no-send-anonymous-usage-stats"]
 

@@ -100,6 +100,18 @@ def test_a_line_that_the_warehouse_refuses_is_named(engine, small_pieces, value)
     assert engine.relation_type("raw", "events") is None
 
 
+@pytest.mark.parametrize("engine", ["duckdb", "postgres"], indirect=True)
+def test_nesting_is_limited_but_brackets_in_text_or_side_by_side_do_not_count(engine):
+    def nested(levels):
+        return b'{"a":"]\\\\","b":' * (levels - 1) + b"{}" + b"}" * (levels - 1) + b"\n"
+
+    wide = json.dumps({"text": '\\"[{' * 2000, "list": [{"": [""]}] * 2000}).encode() + b"\n"
+    assert land(engine, wide + nested(1000)).records == 2
+    with pytest.raises(GroundworkError, match=r"line 2: nested too deeply \(over 1,000 levels"):
+        land(engine, wide + nested(1001))
+    assert stored(engine) == [(json.loads(line), None) for line in (wide, nested(1000))]
+
+
 def test_a_refused_first_file_leaves_no_table(engine):
     with pytest.raises(GroundworkError, match="line 30: not valid JSON"):
         land(engine, BASIC + b"oops\n")

@@ -72,7 +72,7 @@ class Paper(DirectProject):
                 raise NotBuiltError(relation.sql)
             types = [own_type(warehouse, one.type) for one in found]
             names = [warehouse.fold(one.name) for one in found]
-            return Columns(relation.name, map(Column, names, types, map(warehouse.kind, types)))
+            return Columns(relation.name, map(Column, names, types, map(warehouse.kind, types), strict=True))
 
         model.columns = columns
         select = model.render(self.models[name][0])

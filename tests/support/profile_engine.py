@@ -112,7 +112,7 @@ class ProfileEngine(Engine):
         cursor = self.execute(sql, parameters)
         unwraps = self.type == "snowflake" and _asked_by_a_test()
         variants = [unwraps and column.type_code in _VARIANTS for column in cursor.description]
-        return [tuple(map(_as_elsewhere, row, variants)) for row in cursor.fetchall()]
+        return [tuple(map(_as_elsewhere, row, variants, strict=True)) for row in cursor.fetchall()]
 
     def _send(self, sql, parameters):
         self.server.note(sql)
@@ -162,7 +162,7 @@ class ProfileEngine(Engine):
             if size >= _INSERTED_BYTES:
                 batches.append([])
                 size = 0
-            batches[-1].append(tuple(map(_as_text, row, columns)))
+            batches[-1].append(tuple(map(_as_text, row, columns, strict=True)))
             size += len(repr(row))
         for batch in batches:
             values = exp.values(batch, "given", [f"c{place}" for place in range(len(columns))])

@@ -26,11 +26,15 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Print what would 
 
 
 def project_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Add dbt's project options, and pass them on as `options`."""
+    """Add dbt's project options, read the project's `.env`, and pass the options on as `options`."""
 
     @functools.wraps(function)
     def gathered(*args: Any, **kwargs: Any) -> Any:
+        from dbt_groundwork.config.dotenv import find_project, load_dotenv
+
         given = {name: kwargs.pop(name) for name in ("project_dir", "profiles_dir", "target", "vars")}
+        # Importing dbt reads the nearest .env, which need not be the project's, and fails on a bad one.
+        load_dotenv(find_project(given["project_dir"]))
         return function(*args, options=ProjectOptions(**given), **kwargs)
 
     return functools.reduce(lambda command, option: option(command), reversed(_PROJECT_OPTIONS), gathered)

@@ -142,7 +142,7 @@ def diff(
         raise SystemExit(1)
 
 
-def _details(found: "Difference") -> list[str]:
+def _details(found: Difference) -> list[str]:
     def pairs(values: Mapping[str, Any]) -> str:
         return ", ".join(f"{name}={_shown(value)}" for name, value in values.items())
 
@@ -175,7 +175,7 @@ def _agreed(rows: Sequence[Mapping[str, str]], *, yes: bool, dry_run: bool, as_j
     return yes or click.confirm(f"Drop these {len(rows)} objects?", abort=True, err=True)
 
 
-def _drop(record: "Record") -> None:
+def _drop(record: Record) -> None:
     from dbt_groundwork.environments import cleanup
 
     left = cleanup.drop(record)
@@ -213,11 +213,11 @@ def expire(options: ProjectOptions, older_than: str, **asking: bool) -> None:
     shown: dict[str, list[dict[str, str]]] = {}
     failed = []
 
-    def find(record: "Record") -> None:
+    def find(record: Record) -> None:
         if since(record, "used") >= age:
             shown[record.table.sql] = doomed(record)
 
-    def remove(record: "Record") -> None:
+    def remove(record: Record) -> None:
         # Looked at again, since somebody may have come back to it while we were asking.
         if record.table.sql in shown and since(record, "used") >= age:
             try:

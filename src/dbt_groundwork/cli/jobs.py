@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from dbt_groundwork.cli.common import warn
-from dbt_groundwork.config.dotenv import find_project, load_dotenv
+from dbt_groundwork.config.dotenv import find_project
 from dbt_groundwork.host.options import ProjectOptions
 from dbt_groundwork.jobs.catalog import Catalog
 from dbt_groundwork.jobs.running import BUSY, Runner
@@ -25,7 +25,6 @@ def say(message: str) -> None:
 def open_catalog(options: ProjectOptions) -> tuple[Catalog, ProjectOptions]:
     """The project's jobs, and options that still hold in its folder, where tasks run."""
     root = find_project(options.project_dir)
-    load_dotenv(root)
     named = options.profiles_dir or os.getenv("DBT_ENGINE_PROFILES_DIR") or os.getenv("DBT_PROFILES_DIR")
     beside = (str(folder) for folder in (Path.cwd(), root) if (folder / "profiles.yml").is_file())
     profiles = str(Path(named).resolve()) if named else next(beside, None)

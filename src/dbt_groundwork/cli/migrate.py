@@ -41,7 +41,7 @@ def _opened(
     out_of_order: bool | None = None,
     *,
     applying: bool = False,
-) -> Iterator[tuple["Migrations", "Migrator"]]:
+) -> Iterator[tuple[Migrations, Migrator]]:
     from dbt_groundwork.host.environments.guards import migrating
     from dbt_groundwork.host.migrations.project import migrations_of
     from dbt_groundwork.host.project import open_project
@@ -59,7 +59,7 @@ def _opened(
 
 
 @contextmanager
-def _planned(migrator: "Migrator", dry_run: bool) -> Iterator["Plan"]:
+def _planned(migrator: Migrator, dry_run: bool) -> Iterator[Plan]:
     """The plan, under the lock unless nothing will be changed."""
     if dry_run:
         yield migrator.survey()
@@ -68,7 +68,7 @@ def _planned(migrator: "Migrator", dry_run: bool) -> Iterator["Plan"]:
             yield migrator.prepared()
 
 
-def _print_sql(migrator: "Migrator", file: Migration, entry: Any = None) -> None:
+def _print_sql(migrator: Migrator, file: Migration, entry: Any = None) -> None:
     from dbt_groundwork.migrations.runner import progress_checksums, resume_point
 
     statements = migrator.statements(file, migrator.preview(file))
@@ -80,7 +80,7 @@ def _print_sql(migrator: "Migrator", file: Migration, entry: Any = None) -> None
 
 
 def _run_files(
-    migrator: "Migrator", files: Sequence[tuple[Migration, Any]], dry_run: bool
+    migrator: Migrator, files: Sequence[tuple[Migration, Any]], dry_run: bool
 ) -> Iterator[Migration]:
     """Run or print each file. Each is yielded first, so that the caller can stop before it."""
     with progress("Migrating", len(files)) as advance:
@@ -219,7 +219,7 @@ def _change_history(
     options: ProjectOptions,
     lock_timeout: float | None,
     dry_run: bool,
-    changes_for: Callable[["Migrator", "Plan"], list["Change"]],
+    changes_for: Callable[[Migrator, Plan], list[Change]],
 ) -> None:
     with _opened(options, lock_timeout) as (_, migrator), _planned(migrator, dry_run) as plan:
         changes = changes_for(migrator, plan)

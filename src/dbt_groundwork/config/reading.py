@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import jinja2
 import yaml
@@ -40,9 +40,6 @@ class Spec(BaseModel):
             if value is None and not cls.model_fields[str(info.field_name)].is_required():
                 raise PydanticUseDefault from None
             raise
-
-
-SpecT = TypeVar("SpecT", bound=BaseModel)
 
 
 def read_text(path: Path) -> str:
@@ -152,7 +149,7 @@ def _check_size(events: Iterator[Any], origin: str) -> None:
             )
 
 
-def validate(spec: type[SpecT], value: Any, origin: str) -> SpecT:
+def validate[SpecT: BaseModel](spec: type[SpecT], value: Any, origin: str) -> SpecT:
     """`value` as a `spec`, or one error that lists what is wrong with it."""
     try:
         return spec.model_validate(value)

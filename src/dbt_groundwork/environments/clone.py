@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from graphlib import TopologicalSorter
-from typing import TypeVar
 
 from dbt_groundwork.environments.cleanup import drop_staging
 from dbt_groundwork.environments.names import Names, address, label, place
@@ -26,8 +25,6 @@ from dbt_groundwork.errors import GroundworkError, WarehouseError
 from dbt_groundwork.sql import Relation
 from dbt_groundwork.warehouses import Session
 from dbt_groundwork.warehouses.base.cloning import Connect, Copy, Prepared, State, Stored
-
-T = TypeVar("T")
 
 
 class Action(StrEnum):
@@ -140,7 +137,7 @@ class Clone:
         ]
         return check_claim(self.names, self._record, [*made, *histories], adopt=self.options.adopt)
 
-    def _in_parallel(self, step: Callable[[Session, Unit], T], work: Sequence[Unit]) -> list[T]:
+    def _in_parallel[T](self, step: Callable[[Session, Unit], T], work: Sequence[Unit]) -> list[T]:
         sizes = [sum(table.size or 0 for table in unit.tables.values()) for unit in work]
 
         def counted(session: Session, unit: Unit) -> T:

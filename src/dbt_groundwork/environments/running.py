@@ -6,19 +6,15 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
-from typing import TypeVar
 
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.warehouses import Session
 from dbt_groundwork.warehouses.base.cloning import Connect, ProductionMoved
 
-T = TypeVar("T")
-Task = TypeVar("Task")
-
 _PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)
 
 
-def again_if_moved(attempt: Callable[[], T]) -> T:
+def again_if_moved[T](attempt: Callable[[], T]) -> T:
     for pause in _PAUSES:
         with suppress(ProductionMoved):
             return attempt()
@@ -29,7 +25,7 @@ def again_if_moved(attempt: Callable[[], T]) -> T:
         raise GroundworkError(f"{error} Nothing was replaced. Try again when its run has ended.") from None
 
 
-def in_parallel(
+def in_parallel[Task, T](
     connect: Connect,
     threads: int,
     step: Callable[[Session, Task], T],

@@ -53,7 +53,7 @@ class Question:
     columns: Columns
 
     @classmethod
-    def ask(cls, warehouse: Warehouse, session: Session, tokens: Tokens, relation: Relation) -> "Question":
+    def ask(cls, warehouse: Warehouse, session: Session, tokens: Tokens, relation: Relation) -> Question:
         recorder = Recorder(session, tokens)
         columns = warehouse.columns(recorder, relation)
         return cls(relation, "\n".join(recorder.jinja), columns)

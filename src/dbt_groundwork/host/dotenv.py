@@ -1,4 +1,4 @@
-"""`.env` under plain dbt, which reads the profile and the project before it starts any plugin."""
+"""The project's `.env` under a plain dbt that was started elsewhere. dbt reads only the nearest one."""
 
 import os
 from pathlib import Path

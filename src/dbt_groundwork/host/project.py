@@ -13,7 +13,6 @@ from dbt.mp_context import get_mp_context
 from dbt.parser.manifest import ManifestLoader
 from dbt_common.exceptions import DbtBaseException
 
-from dbt_groundwork.config.dotenv import find_project, load_dotenv
 from dbt_groundwork.config.file import Config, check_opted_in, read_config
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.host.options import ProjectOptions
@@ -55,7 +54,6 @@ class Project:
 @contextmanager
 def open_project(options: ProjectOptions) -> Iterator[Project]:
     """Load the profile and project as dbt would. dbt has one set of adapters: close before `run_dbt`."""
-    load_dotenv(find_project(options.project_dir))
     arguments = [
         "--quiet",
         "--log-level-file",

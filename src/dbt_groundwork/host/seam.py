@@ -235,7 +235,7 @@ def install() -> list[str]:
         try:
             owner = functools.reduce(getattr, owners, import_module(module))
             found.append((owner, attribute, getattr(owner, attribute), wrapper))
-        except (ImportError, AttributeError):
+        except ImportError, AttributeError:
             missing.append(target)
     for owner, attribute, original, wrapper in () if missing else found:
         if not hasattr(original, "groundwork"):
@@ -253,7 +253,7 @@ class Groundwork(dbtPlugin):  # type: ignore[misc]
         if missing := install():
             raise GroundworkError(
                 f"dbt-groundwork cannot join this version of dbt, which lacks {', '.join(missing)}. "
-                "Use dbt 1.10 to 1.12, or run a project written by `groundwork export`."
+                "Use dbt 1.12, or run a project written by `groundwork export`."
             )
         # dbt's graph is many long-lived objects, which Python's default has it search again and again.
         gc.set_threshold(max(gc.get_threshold()[0], 50_000), 5, 5)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 
 from dbt_groundwork.config import FILE_NAME
 from dbt_groundwork.config.file import check_opted_in, read_config
@@ -14,10 +13,8 @@ from dbt_groundwork.jobs.tasks import Step, steps_of
 
 _BUILT_IN = {"clone_dbt_dev_env": "groundwork env clone", "dbt_docs": "groundwork docs"}
 
-Named = TypeVar("Named", Job, Schedule)
 
-
-def _by_name(items: Iterable[Named], kind: str) -> dict[str, Named]:
+def _by_name[Named: (Job, Schedule)](items: Iterable[Named], kind: str) -> dict[str, Named]:
     found: dict[str, Named] = {}
     for item in items:
         if found.setdefault(item.name, item) is not item:

@@ -31,7 +31,7 @@ def recurs(interval: str | None) -> bool:
 def zone_named(name: str, origin: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         hint = suggest(name, sorted(available_timezones()))
         raise GroundworkError(f"{origin}: '{name}' is not a time zone such as Europe/Paris. {hint}") from None
 
@@ -43,7 +43,7 @@ class Cron:
     zone: ZoneInfo
 
     @classmethod
-    def parse(cls, interval: str, timezone: str, origin: str) -> "Cron":
+    def parse(cls, interval: str, timezone: str, origin: str) -> Cron:
         zone, text = zone_named(timezone, origin), " ".join(interval.split())
         if text.lower() in _NEVER:
             return cls(None, zone)

@@ -93,7 +93,7 @@ class Slot:
     def read(self) -> Record:
         try:
             return Record.model_validate_json(self._record.read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return Record()  # only history is lost, and the next run writes it again
 
     def last(self) -> Record:

@@ -30,7 +30,7 @@ class Version:
     text: str = field(compare=False)
 
     @classmethod
-    def parse(cls, text: str) -> "Version":
+    def parse(cls, text: str) -> Version:
         if not (found := re.fullmatch(rf"[Vv]?({_VERSION})", text.strip())):
             raise GroundworkError(f"'{text}' is not a version. Write numbers and dots, such as 3 or 1.2.0.")
         written = found[1].replace("_", ".")
@@ -102,7 +102,7 @@ class Migration:
     """Applied again in a clone, which has production's history but not its functions or stages."""
 
     @classmethod
-    def of(cls, path: str, text: str, **settings: bool) -> "Migration":
+    def of(cls, path: str, text: str, **settings: bool) -> Migration:
         role, version = read_name(path)
         return cls(path, clean(text), role, version, **settings)
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from dbt_groundwork.config.reading import parse_yaml, validate
 from dbt_groundwork.errors import GroundworkError, suggest
@@ -10,10 +10,8 @@ from dbt_groundwork.loading import Mode, Model
 from dbt_groundwork.vault.settings import Settings
 from dbt_groundwork.vault.specs import Arguments
 
-ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)
 
-
-def read(
+def read[ArgumentsT: Arguments](
     model: Model, macro: str, spec: type[ArgumentsT], args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> ArgumentsT:
     """A call's arguments. A key in `yaml_metadata` beats the argument of that name."""

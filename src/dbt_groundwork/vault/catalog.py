@@ -31,7 +31,7 @@ class Entity:
     """By table that a PIT or bridge reads: the columns that name a row there, and their names there."""
 
     @classmethod
-    def of(cls, model: Model, name: str) -> "Entity":
+    def of(cls, model: Model, name: str) -> Entity:
         """What another model has noted. One that calls no vault macro has no kind."""
         return cls(**model.notes(name).get(ENTITY, {"kind": ""}))
 

@@ -63,7 +63,7 @@ def load_firsts(model: Model, spec: Firsts) -> Load:
         source = Source(model, name, spec.ldts, spec.rsrc)
         found = [source.columns[renamed.get(name, name)] for name in names]
         contributions.append(Contribution(source, source.feed(found[:key_count]), found))
-    columns = list(map(Lists(model.warehouse).new, names, contributions[0].columns))
+    columns = list(map(Lists(model.warehouse).new, names, contributions[0].columns, strict=True))
     keys, ldts = columns[:key_count], columns[[name.lower() for name in names].index(spec.ldts.lower())]
     signature = [
         (one.source.name, [it.name.lower() for it in one.columns[:key_count]]) for one in contributions

@@ -39,11 +39,11 @@ KEY = Form()
 
 
 @cache
-def hasher(warehouse: Warehouse, recipe: Recipe) -> "Hasher":
+def hasher(warehouse: Warehouse, recipe: Recipe) -> Hasher:
     return Hasher(warehouse, recipe)
 
 
-def hasher_of(model: Model) -> "Hasher":
+def hasher_of(model: Model) -> Hasher:
     """Under the model's vars."""
     recipe = recipe_of(model)
     if model.mode is not Mode.PARSE:

@@ -116,7 +116,7 @@ class Recipe:
             found[f"{PREFIX}hashdiff_use_trim"] = str(self.diff_trim).lower()
         return ", ".join(f"{name}: {value}" for name, value in found.items())
 
-    def neighbours(self, is_diff: bool) -> Iterator["Recipe"]:
+    def neighbours(self, is_diff: bool) -> Iterator[Recipe]:
         """Recipes that a table may well have been built with instead, the likeliest first."""
         abroad = "snowflake" if self.variant == "postgres" else "postgres"
         case_name = "diff_case_sensitive" if is_diff else "key_case_sensitive"

@@ -1,8 +1,15 @@
 """Checking and splitting JSON without interpreting it, so that every number lands as it was written."""
 
+import re
+from itertools import accumulate
+
 import msgspec
 
+MAX_DEPTH = 1000
 _ABSENT = msgspec.Raw()
+_STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+_OTHER_BYTES = bytes(set(range(256)) - {ord('"'), *_STEPS})
+_STRING = re.compile(rb'"[^"]*"?')
 
 
 class BadRecordError(ValueError):
@@ -28,9 +35,11 @@ _OPEN_BRACE = ord("{")
 
 def split_line(line: bytes) -> tuple[bytes, bytes]:
     """The content and metadata of a line that has them, or else the line as a bare value. Empty is NULL."""
+    if len(line) > 2 * MAX_DEPTH:
+        check_depth(line)
     try:
         found = _decode_line(line)
-    except (msgspec.DecodeError, RecursionError) as error:
+    except msgspec.DecodeError as error:
         raise _explained(error) from None
     if found is None:
         return b"", b""
@@ -45,12 +54,23 @@ def split_line(line: bytes) -> tuple[bytes, bytes]:
 
 def checked(text: bytes) -> bytes:
     """Any JSON value, on one line."""
+    check_depth(text)
     try:
         if not text.isascii():
             text.decode()
         return bytes(_decode_any(text)).replace(b"\n", b" ").replace(b"\r", b" ")
-    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise _explained(error) from None
+
+
+def check_depth(json: bytes) -> None:
+    """The decoder takes more levels than a warehouse does, whose error would fail the whole batch."""
+    if json.count(b"[") + json.count(b"{") <= MAX_DEPTH:
+        return
+    marks = json.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _OTHER_BYTES)
+    brackets = _STRING.sub(b"", marks.replace(b'""', b""))
+    if MAX_DEPTH + 1 in accumulate(map(_STEPS.__getitem__, brackets)):
+        raise BadRecordError(f"nested too deeply (over {MAX_DEPTH:,} levels)")
 
 
 def as_object(json: bytes, what: str) -> bytes:
@@ -65,8 +85,6 @@ def as_object(json: bytes, what: str) -> bytes:
 def _explained(error: Exception) -> BadRecordError:
     if isinstance(error, UnicodeDecodeError):
         return BadRecordError(f"not UTF-8 (byte {error.start})")
-    if isinstance(error, RecursionError):
-        return BadRecordError("nested too deeply")
     if isinstance(error, msgspec.ValidationError):
         return BadRecordError("not a JSON object")
     return BadRecordError(f"not valid JSON: {str(error).removeprefix('JSON is malformed: ').lower()}")

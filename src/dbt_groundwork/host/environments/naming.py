@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def _as_production(names: "Names", context: dict[str, Any]) -> Iterator[None]:
+def _as_production(names: Names, context: dict[str, Any]) -> Iterator[None]:
     """Show a naming macro production's target, and none of the variables that mark the environment."""
     own = {key: context[key] for key in ("target", "env_var")}
     production, prefix = names.production, names.settings.schema_prefix.lower()
@@ -68,7 +68,7 @@ def name_snapshot(parser: Any, node: Any, config: Mapping[str, Any]) -> None:
     parser._update_node_relation_name(node)
 
 
-def _snapshot_schema(parser: Any, names: "Names", node: Any, schema: str) -> str:
+def _snapshot_schema(parser: Any, names: Names, node: Any, schema: str) -> str:
     code = node.raw_code + str(node.unrendered_config.get("target_schema"))
     if "generate_schema_name" in code:
         # It went through the project's macro, for this target. Find what was given, and name that.

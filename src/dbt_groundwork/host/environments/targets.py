@@ -25,7 +25,7 @@ unnamed: ContextVar[bool] = ContextVar("unnamed", default=False)
 """Set by commands that concern all of a target's environments, and so need no prefix."""
 
 
-def names_of(runtime_config: Any) -> "Names | None":
+def names_of(runtime_config: Any) -> Names | None:
     """The mapping in force, if the target is a cloned environment."""
     return getattr(runtime_config.credentials, "groundwork_names", None)
 
@@ -41,7 +41,7 @@ def written_targets(runtime_config: Any) -> Mapping[str, Any]:
     return profile.get("outputs") or {}
 
 
-def read_target(runtime_config: Any, name: str) -> "Target":
+def read_target(runtime_config: Any, name: str) -> Target:
     """Where another target keeps its relations. Its credentials are not rendered, so need not be at hand."""
     from dbt_groundwork.environments.names import Target
 
@@ -132,7 +132,7 @@ def _check_environments(runtime_config: Any, config: Config) -> None:
             )
 
 
-def _check_attachments(runtime_config: Any, names: "Names") -> None:
+def _check_attachments(runtime_config: Any, names: Names) -> None:
     from dbt_groundwork.environments.names import same_file
 
     for attached in getattr(runtime_config.credentials, "attach", None) or ():

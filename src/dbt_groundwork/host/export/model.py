@@ -46,7 +46,7 @@ class _ReadOnly(DbtSession):
 
 
 class ExportedModel(DbtModel):
-    def __init__(self, render: "Render") -> None:
+    def __init__(self, render: Render) -> None:
         super().__init__(render.context)
         self._render, self._tokens = render, render.tokens
         self.manifest, self.warehouse = render.project.manifest, render.warehouse

@@ -34,7 +34,7 @@ _NO_REAL_INVOCATION = "00000000-0000-4000-8000-000000002187"
 class Render:
     """One rendering. The user's Jinja sees real relations, which become tokens on their way to our macros."""
 
-    def __init__(self, recorder: "_NodeRecorder", node: Any, case: Case, mode: Mode) -> None:
+    def __init__(self, recorder: _NodeRecorder, node: Any, case: Case, mode: Mode) -> None:
         self._recorder, self._node = recorder, copy.deepcopy(node)
         self.project, self.tokens, self.case, self.mode = recorder.project, recorder.tokens, case, mode
         self.relations, self.answered = recorder.relations, recorder.answered
@@ -72,9 +72,9 @@ class Render:
         inner = Render(self._recorder, node, Case.FIRST, Mode.QUERY)
         inner.rendering.read = self.rendering.read
         with inner.fixing(f"the ephemeral model {node.name}"):
-            sql: str = inner._text(node.raw_code)
+            text = inner._text(node.raw_code)
         ctes = [self.project.manifest.nodes[cte.id] for cte in inner._node.extra_ctes]
-        sql = self.hidden(sql)
+        sql: str = self.hidden(text)
         if not ctes:
             return sql
         names = self.project.adapter.Relation

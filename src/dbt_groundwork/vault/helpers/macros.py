@@ -47,7 +47,7 @@ def string_to_timestamp(model: Model, format: str, timestamp: str) -> str:
     for read in (lambda text: datetime.strptime(text, pattern), datetime.fromisoformat):
         try:
             moment = read(str(timestamp))
-        except (ValueError, re.error):
+        except ValueError, re.error:
             continue
         type_ = Settings(model).type("timestamp_default_dtype")
         return model.warehouse.inline(model.warehouse.cast(literal(moment.isoformat(" ")), type_))

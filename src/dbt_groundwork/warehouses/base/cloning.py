@@ -78,7 +78,7 @@ class Copier:
     stages: ClassVar[bool] = False
     """Whether `prepare` needs the staging schemas."""
 
-    def __init__(self, warehouse: "Cloning", session: Session, connect: Connect) -> None:
+    def __init__(self, warehouse: Cloning, session: Session, connect: Connect) -> None:
         self.warehouse = warehouse
         self.session = session
         self.connect = connect

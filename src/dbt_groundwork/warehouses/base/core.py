@@ -59,7 +59,7 @@ def _kind(type_: str, dialect: str) -> Kind:
     try:
         parsed = exp.DataType.build(type_, dialect=dialect).this  # text for OID, a node for an interval
         return _KIND_OF.get(getattr(parsed, "name", ""), Kind.OTHER)
-    except (SqlglotError, ValueError):
+    except SqlglotError, ValueError:
         return Kind.OTHER
 
 
@@ -136,7 +136,7 @@ class Core(ABC):
         """The relation that this text names in SQL."""
         try:
             parts = exp.to_table(text, dialect=self.dialect).parts
-        except (SqlglotError, ValueError):
+        except SqlglotError, ValueError:
             parts = []
         if not 1 <= len(parts) <= 3 or not all(isinstance(part, exp.Identifier) for part in parts):
             raise GroundworkError(f"'{text}' is not a table's name. Pass source(...) or ref(...).")

@@ -7,14 +7,12 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from dbt_groundwork.errors import WarehouseError
 from dbt_groundwork.sql import Column, Node, Relation
 from dbt_groundwork.warehouses.base.core import Core
 from dbt_groundwork.warehouses.session import Session
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class RefusedEventError(WarehouseError):
         self.place = place
 
 
-def one_behind(store: Callable[[T], None], items: Iterator[T]) -> None:
+def one_behind[T](store: Callable[[T], None], items: Iterator[T]) -> None:
     """Store each item on another thread while the next is being made."""
     with ThreadPoolExecutor(1) as pool:
         storing: Future[None] | None = None

@@ -19,7 +19,7 @@ from confluent_kafka.schema_registry import SchemaRegistryClient, SchemaRegistry
 
 from dbt_groundwork.cdc.landing.kafka.settings import Settings
 from dbt_groundwork.cdc.landing.kafka.topic import UnavailableError
-from dbt_groundwork.cdc.landing.records import BadRecordError, UnknownSchemaError, checked
+from dbt_groundwork.cdc.landing.records import BadRecordError, UnknownSchemaError, check_depth, checked
 from dbt_groundwork.errors import GroundworkError
 
 Speller = Callable[[Any], Any]
@@ -72,6 +72,7 @@ class Registry:
             raise BadRecordError(f"not valid Avro for its schema ({type(error).__name__})") from None
         if stream.read(1):
             raise BadRecordError("not valid Avro for its schema (bytes are left over)")
+        check_depth(payload)
         if with_schema and isinstance(value, dict):
             return b'{"schema":%b,"payload":%b}' % (schema.connect, payload)
         return payload
