@@ -38,7 +38,7 @@ def main(names, engines, sizes, repeat, peers, output):
         try:
             for _ in range(repeat):
                 import_module(f"benchmarks.bench_{name}").run(bench)
-        except (SystemExit, Exception):
+        except SystemExit, Exception:
             # Its rows were not shown to be equal, so its times are dropped. The others take hours.
             traceback.print_exc()
             failed.append(f"{name} on {engine}, {size}")

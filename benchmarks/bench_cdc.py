@@ -42,18 +42,21 @@ _EVENTS = """
         FROM generate_series(CAST({first} AS BIGINT), {last}) AS numbers (n)
     ) AS changes
 """
-_BASELINE = """
+_EXTRACTED = """
     WITH events AS (
         SELECT CAST(COALESCE({after[id]}, {before_id}) AS BIGINT) AS id, {after[name]} AS name,
             {after[email]} AS email, DATE '1970-01-01' + CAST({after[born]} AS INT) AS born,
             CAST({unscaled} * 0.01 AS NUMERIC(12, 2)) AS balance,
-            CAST({after[updated_at]} AS TIMESTAMPTZ) AS updated_at, {op} = 'd' AS is_delete,
+            CAST({after[updated_at]} AS TIMESTAMPTZ) AS updated_at, {op} AS op,
             CAST({ts_ms} AS BIGINT) AS ts_ms, snowpipe_loaded_at, rolling_row_id
         FROM {{{{ source('raw', 'events') }}}} WHERE record_content <> '{{}}'
-    ), latest AS (
+    )
+"""
+_LATEST = """
+    , latest AS (
         SELECT * FROM (
             SELECT *, ROW_NUMBER() OVER (
-                PARTITION BY id, is_delete ORDER BY ts_ms DESC, rolling_row_id DESC
+                PARTITION BY id, op = 'd' ORDER BY ts_ms DESC, rolling_row_id DESC
             ) AS place
             FROM events
         ) AS ranked WHERE place = 1
@@ -63,9 +66,9 @@ _BASELINE = """
         COALESCE(d.snowpipe_loaded_at, w.snowpipe_loaded_at) AS snowpipe_loaded_at,
         COALESCE(d.rolling_row_id, w.rolling_row_id) AS rolling_row_id
     FROM latest AS w
-    LEFT JOIN latest AS d ON d.id = w.id AND d.is_delete
+    LEFT JOIN latest AS d ON d.id = w.id AND d.op = 'd'
         AND (d.ts_ms, d.rolling_row_id) > (w.ts_ms, w.rolling_row_id)
-    WHERE NOT w.is_delete
+    WHERE w.op <> 'd'
 """
 _DIALECTS = {
     "duckdb": ("JSON", "(record_content ->> '$.{}')", ".", "CAST(CAST(from_base64({}) AS BIT) AS BIGINT)"),
@@ -78,14 +81,14 @@ _DIALECTS = {
 }
 
 
-def baseline(engine_type):
+def _extracted(engine_type):
     _, extraction, separator, unscaled = _DIALECTS[engine_type]
 
     def text(*path):
         return extraction.format(separator.join(path))
 
     after = {name: text("after", name) for name in COLUMNS.split(", ")}
-    return _BASELINE.format(
+    return _EXTRACTED.format(
         after=after,
         before_id=text("before", "id"),
         unscaled=unscaled.format(after["balance"]),
@@ -110,30 +113,36 @@ def land(project, events, first, last):
     engine.execute("VACUUM ANALYZE raw.events" if engine.type == "postgres" else "CHECKPOINT")
 
 
-def check(engine):
-    same_rows(engine, "SELECT * FROM analytics.ours", "SELECT * FROM analytics.baseline")
-
-
 def run(bench):
+    compare(bench, {"state": (call("to_stg_layer", fields=CUSTOMERS), _LATEST)})
+
+
+def compare(bench, models):
+    """`models` gives each name our call, and the baseline's query of the extracted `events`."""
     events = bench.pick(100_000, 2_000_000, 20_000_000)
-    if bench.engine_type == "postgres" and bench.size == "large":
-        return
     with bench.project() as on_disk:
         engine = on_disk.engine
         project, watch = DirectProject(engine), Stopwatch(engine)
-        project.model("ours", call("to_stg_layer", fields=CUSTOMERS))
-        project.model("baseline", baseline(bench.engine_type), "table")
+        for name, (ours, query) in models.items():
+            project.model(f"ours_{name}", ours)
+            project.model(f"baseline_{name}", _extracted(engine.type) + query, "table")
         land(project, events, 1, events)
         # Neither side pays for bringing the events into memory.
         engine.execute(
             "SELECT COUNT(record_content -> 'op'), COUNT(record_metadata -> 'key') FROM raw.events"
         )
-        for side in ("baseline", "ours"):
-            bench.record("first build", side, watch.time(project.run, side))
-        check(engine)
+        for name in models:
+            for side in ("baseline", "ours"):
+                bench.record(f"{name}, first build", side, watch.time(project.run, f"{side}_{name}"))
+            _check(engine, name)
         land(project, events, events + 1, events + events // 100)
-        for case in ("1% batch", "nothing new"):
-            bench.record(case, "ours", watch.time(project.run, "ours"))
-        project.run("baseline")
-        check(engine)
+        for name in models:
+            for case in ("1% batch", "nothing new"):
+                bench.record(f"{name}, {case}", "ours", watch.time(project.run, f"ours_{name}"))
+            project.run(f"baseline_{name}")
+            _check(engine, name)
         engine.release()
+
+
+def _check(engine, name):
+    same_rows(engine, *(f"SELECT * FROM analytics.{side}_{name}" for side in ("ours", "baseline")))

@@ -59,16 +59,10 @@ def _write(path, count, line):
 
 def run(bench):
     count = bench.pick(100_000, 2_000_000, 20_000_000)
-    if bench.size == "large" and bench.engine_type == "postgres":
-        return
     with bench.project() as project:
         engine, folder = project.engine, project.root.parent
         empty = _write(folder / "empty.jsonl", 0, "")
-        events = split = _write(
-            folder / "events.jsonl", count, f'{{"record_metadata":{_METADATA},"record_content":{_CONTENT}}}\n'
-        )
-        if engine.type == "postgres":
-            split = _write(folder / "events.tsv", count, f"{_CONTENT}\t{_METADATA}\n")
+        line = f'{{"record_metadata":{_METADATA},"record_content":{_CONTENT}}}\n'
 
         def ours(file, table="raw.ours"):
             return timed(project.start("groundwork", "land", file, "--into", table))
@@ -77,11 +71,18 @@ def run(bench):
             database = engine.server.url() if engine.type == "postgres" else engine.path
             return timed(start(sys.executable, "-c", _BASELINES[engine.type], database, file))
 
-        ours(empty, "raw.baseline")
-        for side, load, file in (("ours", ours, events), ("bulk load", baseline, split)):
-            start_up, timing = load(empty), load(file)
+        def measure(side, load):
+            start_up, timing = load(empty), load(events)
             timing.model_seconds = timing.seconds - start_up.seconds
             bench.record(f"land {count:,} events", side, timing)
+
+        ours(empty, "raw.baseline")
+        events = _write(folder / "events.jsonl", count, line)
+        measure("ours", ours)
         bench.record("land the same file again", "ours", ours(events))
+        if engine.type == "postgres":
+            _write(events, count, f"{_CONTENT}\t{_METADATA}\n")
+        measure("bulk load", baseline)
+        events.unlink()  # the comparison needs its room
         same_rows(engine, _DIGESTS.format("ours"), _DIGESTS.format("baseline"))
         engine.release()
