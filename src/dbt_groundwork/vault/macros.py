@@ -7,7 +7,7 @@ from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Load, Mode, Model
 from dbt_groundwork.loading.load import Cleanup
 from dbt_groundwork.vault import specs
-from dbt_groundwork.vault.arguments import ArgumentsT, read
+from dbt_groundwork.vault.arguments import read
 from dbt_groundwork.vault.as_of import Snapshots
 from dbt_groundwork.vault.bridge import bridge_entity, load_bridge
 from dbt_groundwork.vault.catalog import Entity, declare
@@ -25,13 +25,16 @@ from dbt_groundwork.vault.satellites import load_satellite
 from dbt_groundwork.vault.settings import Settings
 from dbt_groundwork.vault.snapshots import ControlSnapV0, ControlSnapV1, active_days, load_days
 from dbt_groundwork.vault.sources import Source, relation_of
+from dbt_groundwork.vault.specs import Arguments
 from dbt_groundwork.vault.stage_spec import Stage
 from dbt_groundwork.vault.tracking import load_extended_tracking, load_record_tracking
 
 Macro = Callable[..., Load | None]
 
 
-def _takes(spec: type[ArgumentsT]) -> Callable[[Callable[[Model, ArgumentsT], Load | None]], Macro]:
+def _takes[ArgumentsT: Arguments](
+    spec: type[ArgumentsT],
+) -> Callable[[Callable[[Model, ArgumentsT], Load | None]], Macro]:
     def decorate(build: Callable[[Model, ArgumentsT], Load | None]) -> Macro:
         def macro(model: Model, /, *args: Any, **kwargs: Any) -> Load | None:
             if model.mode is Mode.PARSE and model.override("datavault4dbt", build.__name__):
