@@ -54,12 +54,7 @@ _CALLS = re.compile(
     re.S,
 )
 
-CREATION = "".join(f"CREATE OR REPLACE MACRO {{catalog}}.sf_{name}{body};" for name, body in _MACROS.items())
-CREATION += """CREATE OR REPLACE MACRO {catalog}._fs_to_timestamp(x, scale) AS CAST(x AS TIMESTAMP);
-    CREATE OR REPLACE MACRO {catalog}._fs_flatten(input) AS TABLE
-        SELECT 1 AS seq, NULL AS key, NULL AS path,
-            unnest(range(json_array_length(to_json(input))::BIGINT)) AS index,
-            unnest(json_extract(to_json(input), '$[*]')) AS value, NULL AS this;"""
+CREATION = "".join(f"CREATE MACRO GROUNDWORK.main.sf_{name}{body};" for name, body in _MACROS.items())
 
 
 def hidden(sql):

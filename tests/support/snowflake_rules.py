@@ -18,42 +18,17 @@ def refuse(message, errno=1003):
     raise ProgrammingError(msg=f"SQL compilation error: {message}", errno=errno, sqlstate="42000")
 
 
-def _spelling(name):
-    return name.name if name.quoted else name.name.upper()
-
-
-def _defines(name):
-    parent = name.parent
-    if isinstance(parent, exp.Table):
-        made = parent.parent.parent if isinstance(parent.parent, exp.Schema) else parent.parent
-        return isinstance(made, exp.Create | exp.AlterRename) and (name.arg_key == "this" or not parent.this)
-    return name.arg_key == "alias" or isinstance(parent, exp.ColumnDef | exp.TableAlias | exp.Lambda)
-
-
-class Rules:
-    def __init__(self):
-        self.spellings = {}
-        """DuckDB finds a name in any letter case. These are the ways in which each has been defined."""
-
-    def check(self, tree):
-        used = []
-        for node in tree.walk():
-            if isinstance(node, exp.Identifier):
-                if _defines(node):
-                    self.spellings.setdefault(node.name.upper(), set()).add(_spelling(node))
-                else:
-                    used.append(node)
-                if not node.quoted and node.name.upper() in RESERVED:
-                    refuse(f"syntax error, unexpected '{node.name}'")
-            elif isinstance(node, exp.Exists):
-                _check_exists(node)
-            elif isinstance(node, exp.Subquery) and not isinstance(node.parent, _NOT_SCALAR):
-                _check_scalar(node)
-            elif isinstance(node, exp.Filter) or (isinstance(node, exp.Distinct) and node.args.get("on")):
-                refuse(f"syntax error in {node.sql()}")
-        for name in used:
-            if _spelling(name) not in self.spellings.get(name.name.upper(), [_spelling(name)]):
-                refuse(f"'{_spelling(name)}' does not exist or not authorized.", 2003)
+def check(tree):
+    for node in tree.walk():
+        if isinstance(node, exp.Identifier):
+            if not node.quoted and node.name.upper() in RESERVED:
+                refuse(f"syntax error, unexpected '{node.name}'")
+        elif isinstance(node, exp.Exists):
+            _check_exists(node)
+        elif isinstance(node, exp.Subquery) and not isinstance(node.parent, _NOT_SCALAR):
+            _check_scalar(node)
+        elif isinstance(node, exp.Filter) or (isinstance(node, exp.Distinct) and node.args.get("on")):
+            refuse(f"syntax error in {node.sql()}")
 
 
 def _is_correlated(query):
