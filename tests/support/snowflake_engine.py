@@ -44,7 +44,6 @@ def stand_in():
                 "schema": "analytics",
                 "warehouse": "w",
                 "connect_retries": 0,
-                "platform_detection_timeout_seconds": 0.0,
             }
 
 

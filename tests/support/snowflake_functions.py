@@ -2,6 +2,7 @@
 
 import re
 
+from fakesnow.backend import encode_ident
 from sqlglot import exp
 
 _MACROS = {
@@ -46,6 +47,7 @@ _SAME = {
     **{name: name for name in ("ASCII", "LEFT", "LENGTH", "LOWER", "LPAD", "REPEAT", "REPLACE", "RIGHT")},
     **{name: name for name in ("SPLIT_PART", "TRANSLATE", "TRIM", "UPPER")},
 }
+_TYPES = {"VARIANT": "JSON", "ARRAY": "JSON", "INT": "BIGINT", "SMALLINT": "BIGINT", "FLOAT": "DOUBLE"}
 _OTHERS = ("GET", "REGEXP_REPLACE", "TO_VARCHAR", "TRANSFORM")
 _NAMES = "|".join([*_MACROS, *_SAME, *_OTHERS, "upper"])
 _CALLS = re.compile(
@@ -55,6 +57,10 @@ _CALLS = re.compile(
 )
 
 CREATION = "".join(f"CREATE MACRO GROUNDWORK.main.sf_{name}{body};" for name, body in _MACROS.items())
+CREATION += """CREATE MACRO GROUNDWORK.main.sf_flatten(input) AS TABLE
+    SELECT 1 AS seq, NULL AS key, NULL AS path,
+        unnest(range(json_array_length(to_json(input))::BIGINT)) AS index,
+        unnest(json_extract(to_json(input), '$[*]')) AS value, NULL AS this;"""
 
 
 def hidden(sql):
@@ -74,11 +80,41 @@ def hidden(sql):
     return _CALLS.sub(renamed, sql)
 
 
+def for_duckdb(tree):
+    """The SQL of a statement that was parsed from `hidden`'s text."""
+    for node in list(tree.walk(bfs=False))[::-1]:
+        if isinstance(node, exp.Identifier):  # as fakesnow stores names, so that their letter case counts
+            node.set("this", encode_ident(node.name) if node.quoted else node.name.upper())
+        elif isinstance(node, exp.DataType) and node.this.name in _TYPES:
+            node.replace(exp.DataType.build(_TYPES[node.this.name]))
+        elif isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEXT_TYPES):
+            node.replace(_as_text(node.this))
+        elif (
+            isinstance(node, exp.Coalesce)
+            and isinstance(node.this, exp.Paren)
+            and node.expressions[0].is_string
+        ):
+            node.set("this", _as_text(node.this))  # beside text, a VARIANT becomes text
+        elif isinstance(node, exp.TryCast) and node.to.is_type("DECIMAL"):
+            node.set("this", _call("SF_WITHOUT_EXPONENT", node.this))
+        elif isinstance(node, exp.Anonymous) and node.name.startswith("SF_"):
+            _reveal(node)
+        elif isinstance(node, exp.Lateral | exp.TableFromRows) and isinstance(node.this, exp.Explode):
+            items = _call("sf_flatten", node.this.this.expression)
+            node.replace(exp.Table(this=items, alias=node.args.get("alias")))
+    if not tree.args.get("overwrite"):
+        return tree.sql("duckdb", copy=False)
+    rows, target, table = (it.sql("duckdb") for it in (tree.expression, tree.this, tree.this.find(exp.Table)))
+    return (
+        f"CREATE OR REPLACE TEMP TABLE sf_new AS {rows}; TRUNCATE {table}; INSERT INTO {target} FROM sf_new"
+    )
+
+
 def _call(name, *arguments):
     return exp.Anonymous(this=name, expressions=list(arguments))
 
 
-def as_text(value):
+def _as_text(value):
     """A cast to text, which takes a JSON string's quotes off."""
     inner = value.unnest()
     if isinstance(inner, exp.Anonymous) and inner.name == "json_extract":
@@ -88,17 +124,17 @@ def as_text(value):
     return _call("SF_TEXT_OF", value) if may_be_json else exp.Cast(this=value, to=exp.DataType.build("TEXT"))
 
 
-def reveal(call):
+def _reveal(call):
     """Make one of the renamed calls DuckDB's."""
     name, arguments = call.name.removeprefix("SF_"), call.expressions
     if name in ("REPEAT", "LPAD"):
         arguments[1].replace(exp.cast(arguments[1].copy(), "INT"))
     if name in ("UPPER", "LOWER") and isinstance(arguments[0], exp.Column):
-        arguments[0].replace(as_text(arguments[0].copy()))
+        arguments[0].replace(_as_text(arguments[0].copy()))
     if name in _SAME:
         call.set("this", _SAME[name])
     elif name == "TO_VARCHAR":
-        call.replace(as_text(arguments[0]))
+        call.replace(_as_text(arguments[0]))
     elif name == "GET":
         document, step = arguments[0], "/" + arguments[1].name.replace("~", "~0").replace("/", "~1")
         if isinstance(document, exp.Anonymous) and document.name == "json_extract":

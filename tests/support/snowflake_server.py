@@ -11,12 +11,13 @@ import sys
 import threading
 import time
 from contextlib import nullcontext
+from uuid import uuid4
 
-import duckdb
 import uvicorn
-from fakesnow import engine, types
-from fakesnow.backend import encode_ident, sql_decode
-from fakesnow.dialect import FakesnowDuckDB, parse_one
+from fakesnow import engine
+from fakesnow.backend import describe_rows_to_columns, sql_decode, translate_errors
+from fakesnow.dialect import parse_one, statement_type_of
+from fakesnow.types import DescribeResult, QueryResult, StatementType
 from fakesnow.wire.connector_api import ConnectorApi
 from snowflake.connector.errors import ProgrammingError
 from sqlglot import exp
@@ -40,7 +41,7 @@ _REWRITES = [
     (r" AT \(TIMESTAMP => .*", ""),
     (r"\A(grant|use role|use warehouse)\b.*", _NOTHING),
     (r"\Ashow (user procedures|file formats|pipes|streams|tasks|dynamic tables)\b.*", _NO_ROWS),
-    (r"\A((?:PUT '[^']*'|COPY INTO .* FROM)) '@.*%GW_LANDING'", r"\1 @GROUNDWORK.STAGES.QUOTED"),
+    (r"\A((?:PUT '[^']*'|COPY INTO .* FROM)) '@.*%GW_LANDING'", r"\1 @GROUNDWORK.PUBLIC.QUOTED"),
 ]
 _ACCOUNT = threading.Lock()
 last_altered, row_locks = {}, {}
@@ -65,22 +66,16 @@ def _catalog(database):
     )"""
 
 
-def _nearer(tree):
-    """The calls that `hidden` renamed become DuckDB's, and a cast to text takes off a JSON string's quotes."""
-    for node in list(tree.walk(bfs=False))[::-1]:
-        if isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEXT_TYPES):
-            node.replace(functions.as_text(node.this))
-        elif (
-            isinstance(node, exp.Coalesce)
-            and isinstance(node.this, exp.Paren)
-            and node.expressions[0].is_string
-        ):
-            node.set("this", functions.as_text(node.this))  # beside text, a VARIANT becomes text
-        elif isinstance(node, exp.TryCast) and node.to.is_type("DECIMAL"):
-            node.set("this", exp.Anonymous(this="SF_WITHOUT_EXPONENT", expressions=[node.this]))
-        elif isinstance(node, exp.Anonymous) and node.name.startswith("SF_"):
-            functions.reveal(node)
-    return tree
+def _is_plain(tree):
+    """A query, or a statement around one, that reads no catalog of fakesnow's."""
+    holds_query = isinstance(tree, exp.Query | exp.Insert | exp.Update | exp.Delete) or (
+        isinstance(tree, exp.Create) and tree.find(exp.Query)
+    )
+    return holds_query and not any("information_schema" in one.db.lower() for one in tree.find_all(exp.Table))
+
+
+def _columns(description):
+    return describe_rows_to_columns([(name, str(type_), *[None] * 4) for name, type_, *_ in description])
 
 
 class Session(engine.Session):
@@ -88,9 +83,25 @@ class Session(engine.Session):
         super().__init__(*args, **kwargs)
         self._locks = []
 
-    def _plan(self, *statement):
-        self.schema_set = True  # or it refuses DuckDB's own catalog functions
-        return super()._plan(*statement)
+    def _run(self, tree):
+        """fakesnow would plan it three times, and lacks many of its functions."""
+        if isinstance(tree, exp.Create):
+            self._commit_if_active()
+        with translate_errors():
+            ran = self._duck.raw.execute(functions.for_duckdb(tree))
+            columns, table = _columns(ran.description), ran.to_arrow_table()
+        kind = statement_type_of(tree)
+        if kind.is_dml:
+            return QueryResult.dml_counts([("number of rows", table[0][0].as_py())], statement_type=kind)
+        return QueryResult(str(uuid4()), kind, columns, table, table.num_rows)
+
+    def describe(self, command):
+        """Apart from the session, since an error would end DuckDB's transaction."""
+        with self._duck.raw.cursor() as apart, translate_errors():
+            apart.execute(f"USE {self.database}")
+            sql = functions.for_duckdb(parse_one(functions.hidden(command)))
+            columns = _columns(apart.execute(f"DESCRIBE {sql}").fetchall())
+        return DescribeResult(str(uuid4()), StatementType.SELECT, columns, 0, False)
 
     def close(self):
         super().close()
@@ -113,10 +124,12 @@ class Session(engine.Session):
             if not isinstance(tree, exp.Put | exp.Copy | exp.Show | exp.Command):
                 check(tree)
             with _ACCOUNT if _DDL.match(sql) else nullcontext():  # DuckDB's DDL conflicts; Snowflake's waits
-                return self._execute_parsed(_nearer(tree), params)
+                return self._run(tree) if _is_plain(tree) else super().execute(sql, params)
         except ProgrammingError as error:
             if error.errno in (2003, 2043) and re.search("(Table|Schema) with name.* not exist", error.msg):
                 refuse(f"Object does not exist or not authorized. {error.msg}", 2003)
+            if error.errno == 904:
+                refuse(f"invalid identifier. {error.msg}", 904)
             if error.errno == 2043 or "Function with name" in error.msg:  # not what Snowflake means by them
                 refuse(error.msg, 904)
             raise
@@ -156,7 +169,7 @@ def main():
     first = account.open_session("GROUNDWORK")
     first._duck.raw.execute("SET GLOBAL autoinstall_known_extensions = false; SET GLOBAL threads = 1")
     first._duck.raw.execute(functions.CREATION)
-    first.execute("CREATE SCHEMA stages")
+    first.execute("USE SCHEMA public")
     first.execute("CREATE STAGE quoted")
     threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
     app = Starlette(routes=ConnectorApi(account).routes)
