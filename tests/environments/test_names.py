@@ -111,6 +111,23 @@ def test_a_command_refuses_a_bad_dotenv_before_dbt_trips_over_it(dbt_project):
     assert "Save it as UTF-8" in output and "Traceback" not in output
 
 
+@pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+@pytest.mark.parametrize("line", ["DBT_TARGET=prod", "USER_PREFIX=bob"])
+def test_another_folders_dotenv_steers_neither_a_command_nor_dbt(shop, line):
+    project = shop.project
+    project.model("m", "select 1 as n", "table")
+    project.write("../.env", line)
+    if line.startswith("USER_PREFIX"):
+        del os.environ["USER_PREFIX"]
+        assert "needs the environment variable USER_PREFIX" in shop.env("drop", "--yes", check=False).output
+    else:
+        assert shop.env("drop", "--yes").success  # on production it is refused
+    assert f"took {line.split('=')[0]} from" in shop.refused("run")
+    assert shop.prod.relation_type("analytics", "m") is None
+    project.write(".env", line)
+    assert shop.dbt("run").success
+
+
 def test_the_shell_beats_dotenv_and_a_bad_line_is_named_but_not_shown(tmp_path):
     (tmp_path / ".env").write_text("USER_PREFIX=bob\nGW_OTHER=1\n")
     assert load_dotenv(tmp_path) == {"GW_OTHER": "1"} and os.environ["USER_PREFIX"] == "ann"

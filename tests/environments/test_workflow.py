@@ -188,3 +188,21 @@ def test_a_killed_refresh_leaves_the_old_copy_and_the_next_completes_it(shop):
     assert shop.clone() == {"orders": "copy"}
     assert shop.dev.query("SELECT * FROM ann_analytics.orders") == [(2,)]
     assert not shop.dev.query("SELECT 1 FROM information_schema.schemata WHERE schema_name LIKE 'ann_gw%'")
+
+
+@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+def test_another_login_is_refused_a_prefix_until_it_adopts_it(shop):
+    shop.project.model("m", "select 1 as n", "table")
+    shop.dbt("run")
+    shop.project.model("m", "select 2 as n", "table")
+    shop.prod.execute("CREATE ROLE gw_bob LOGIN SUPERUSER")
+    try:
+        shop.project.targets["userdev"]["user"] = "gw_bob"
+        assert "is postgres's, and your login is gw_bob" in shop.refused("run")
+        assert "is postgres's" in shop.env("drop", "--yes", check=False).output
+        assert shop.prod.query("SELECT n FROM ann_analytics.m") == [(1,)]
+        shop.clone("--adopt")
+        shop.dbt("run")
+        assert shop.prod.query("SELECT n FROM ann_analytics.m") == [(2,)]
+    finally:
+        shop.prod.execute("DROP OWNED BY gw_bob CASCADE; DROP ROLE gw_bob")

@@ -15,7 +15,7 @@ from uuid import uuid4
 
 import uvicorn
 from fakesnow import engine
-from fakesnow.backend import describe_rows_to_columns, sql_decode, translate_errors
+from fakesnow.backend import describe_rows_to_columns, encode_ident, sql_decode, translate_errors
 from fakesnow.dialect import parse_one, statement_type_of
 from fakesnow.types import DescribeResult, QueryResult, StatementType
 from fakesnow.wire.connector_api import ConnectorApi
@@ -33,7 +33,6 @@ _WRITES = re.compile(
     r"|create.*? table(?: if not exists)?)\s+([^\s(]+)"
 )
 _NOTHING = "SELECT 'Statement executed successfully.' AS status"
-_COUNTS_UP = "AUTOINCREMENT START 1 INCREMENT 1 ORDER"
 _NO_ROWS = "SELECT 1 WHERE FALSE"
 _REWRITES = [
     (r"\A(create (?:or replace )?)\s*(?:temporary|transient)\s+(table|view)", r"\1\2"),
@@ -67,7 +66,9 @@ def _catalog(database):
 
 
 def _is_plain(tree):
-    """A query, or a statement around one, that reads no catalog of fakesnow's."""
+    """A DROP, a query, or a statement around one, that reads no catalog of fakesnow's."""
+    if isinstance(tree, exp.Drop):
+        return tree.kind in ("TABLE", "VIEW")
     holds_query = isinstance(tree, exp.Query | exp.Insert | exp.Update | exp.Delete) or (
         isinstance(tree, exp.Create) and tree.find(exp.Query)
     )
@@ -85,7 +86,7 @@ class Session(engine.Session):
 
     def _run(self, tree):
         """fakesnow would plan it three times, and lacks many of its functions."""
-        if isinstance(tree, exp.Create):
+        if isinstance(tree, exp.Create | exp.Drop):
             self._commit_if_active()
         with translate_errors():
             ran = self._duck.raw.execute(functions.for_duckdb(tree))
@@ -160,7 +161,19 @@ class Session(engine.Session):
         if written := _WRITES.match(sql):
             table = ".".join(written[1].replace('"', "").upper().split(".")[-2:])
             last_altered[table] = time.time_ns() // 1000
-        return sql
+        cloned = re.match(r"(?s)CREATE OR REPLACE TABLE (.*) CLONE (.*?)\s*(?:/\*.*)?\Z", sql)
+        return self._clone(*cloned.groups()) if cloned else sql
+
+    def _clone(self, target, source):
+        """fakesnow would lose the columns' defaults. Returns what is left to do."""
+        *_, schema, name = (encode_ident(it.name) for it in exp.to_table(source, dialect="snowflake").parts)
+        found = "SELECT sql FROM duckdb_tables() WHERE schema_name = ? AND table_name = ?"
+        self._commit_if_active()
+        for (definition,) in self._duck.raw.execute(found, [schema, name]).fetchall():
+            columns = re.match(r'(?s)(?:"[^"]*"|[^("])+(.*)', definition)[1]
+            with _ACCOUNT:
+                self._duck.raw.execute(f"CREATE OR REPLACE TABLE {encode_ident(target)} {columns}")
+        return f"INSERT INTO {target} SELECT * FROM {source}"
 
 
 def main():
@@ -174,7 +187,7 @@ def main():
     threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
     app = Starlette(routes=ConnectorApi(account).routes)
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_keep_alive=600))
-    logging.getLogger("fakesnow.server").setLevel("ERROR")
+    logging.disable(logging.WARNING)
     listener = socket.socket(fileno=int(sys.argv[1]))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server.run([listener])

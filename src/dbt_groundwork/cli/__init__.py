@@ -2,11 +2,13 @@
 
 import atexit
 import gc
+import os
 from importlib import import_module
 from typing import Any
 
 import click
 
+from dbt_groundwork.config import NO_OTHER_DOTENV
 from dbt_groundwork.errors import GroundworkError
 
 _COMMANDS = {
@@ -36,6 +38,9 @@ class _Commands(click.Group):
             formatter.write_dl(list(_COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        if NO_OTHER_DOTENV not in os.environ:
+            os.environ[NO_OTHER_DOTENV] = "1"
+            ctx.call_on_close(lambda: os.environ.pop(NO_OTHER_DOTENV))
         try:
             return super().invoke(ctx)
         except GroundworkError as error:

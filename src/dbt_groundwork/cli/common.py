@@ -33,7 +33,6 @@ def project_options(function: Callable[..., Any]) -> Callable[..., Any]:
         from dbt_groundwork.config.dotenv import find_project, load_dotenv
 
         given = {name: kwargs.pop(name) for name in ("project_dir", "profiles_dir", "target", "vars")}
-        # Importing dbt reads the nearest .env, which need not be the project's, and fails on a bad one.
         load_dotenv(find_project(given["project_dir"]))
         return function(*args, options=ProjectOptions(**given), **kwargs)
 

@@ -1,6 +1,7 @@
 """`groundwork schedule`."""
 
 import os
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -71,24 +72,32 @@ def check(exclude: tuple[str, ...], meltano_path: Path | None, options: ProjectO
     clones = catalog.config.clones
     with open_project(options) as project:
         stored = StoredModels(project)
-        left = stored.nodes.keys() - (stored.selected(exclude) if exclude else set())
+        built: dict[str, set[str]] = defaultdict(set)
         for call in scheduled.calls:
             elsewhere = call.target != options.target if options.target else call.target in clones
             if call.target and elsewhere:
                 continue
             try:
-                left -= stored.built_by(call.words)
+                built[call.schedule] |= stored.built_by(call.words)
             except GroundworkError as error:
                 scheduled.notes.append(f"{call}: {error}")
+        excluded = stored.selected(exclude) if exclude else set()
+    left = stored.stale.difference(excluded, *built.values())
+    dropped = {name: stored.dropped_by(keys) - excluded for name, keys in built.items()}
     for note in dict.fromkeys(scheduled.notes):
         warn(f"Not counted: {note}")
     rows = [
         {"model": node.name, "materialized": node.config.materialized, "path": node.original_file_path}
-        for node in (stored.nodes[key] for key in sorted(left))
+        for node in (stored.nodes[key] for key in sorted(left.union(*dropped.values())))
     ]
     report(rows, as_json=as_json, empty="A schedule builds every stored model.")
-    if rows:
+    if left:
         warn("No schedule builds these. Select them in a scheduled job, or use --exclude.")
+    for name, keys in dropped.items():
+        if views := ", ".join(sorted(stored.nodes[key].name for key in keys)):
+            warn(
+                f"Schedule '{name}' drops {views}, by rebuilding what they read. Select them in its job too."
+            )
     return 1 if rows else 0
 
 

@@ -27,8 +27,8 @@ def _fault(binding: Binding, size: int) -> str | None:
     return None
 
 
-def load_dotenv(root: Path) -> dict[str, str]:
-    """Add the variables of `root/.env` to this process, and return those added. The shell's own win."""
+def read_dotenv(root: Path) -> dict[str, str]:
+    """The variables of `root/.env`, if there is one."""
     path = root / ".env"
     if not path.is_file():
         return {}
@@ -44,7 +44,12 @@ def load_dotenv(root: Path) -> dict[str, str]:
             raise GroundworkError(f"{path}, line {line}: {problem}.")
         if binding.key and binding.value is not None:
             values[binding.key] = "".join(parts)
-    added = {name: value for name, value in values.items() if name not in os.environ}
+    return values
+
+
+def load_dotenv(root: Path) -> dict[str, str]:
+    """Add the variables of `root/.env` to this process, and return those added. The shell's own win."""
+    added = {name: value for name, value in read_dotenv(root).items() if name not in os.environ}
     os.environ.update(added)
     return added
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 from graphlib import TopologicalSorter
 
 from dbt_groundwork.environments.cleanup import drop_staging
@@ -69,8 +70,9 @@ class Clone:
     def run(self) -> list[Outcome]:
         with self.connect() as self._session:
             self._copier = self._warehouse.copier(self._warehouse, self._session, self.connect)
-            with self._copier.alone(own_record(self.names, self._session).table):
-                self._record = own_record(self.names, self._session)
+            record = partial(own_record, self.names, self._session, adopt=self.options.adopt)
+            with self._copier.alone(record().table):
+                self._record = record()
                 try:
                     return again_if_moved(self._attempt)
                 except WarehouseError as error:

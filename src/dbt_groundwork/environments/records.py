@@ -104,7 +104,7 @@ class Record:
         self.entries.update({entry.key: entry for entry in changed})
 
 
-def own_record(names: Names, session: Session) -> Record:
+def own_record(names: Names, session: Session, *, adopt: bool = False) -> Record:
     warehouse = names.warehouse
     schema = names.schema(warehouse.fold(_SCHEMA))
     database = names.own.database
@@ -120,6 +120,12 @@ def own_record(names: Names, session: Session) -> Record:
         raise GroundworkError(
             f"The prefix '{ours}' is ambiguous: it gives the same names as '{theirs}', which "
             f"{record.about['owner']} uses. Choose another."
+        )
+    login = names.own.user
+    if login and not adopt and (owner := record.about.get("owner", login)).lower() != login.lower():
+        raise GroundworkError(
+            f"The prefix '{ours}' is {owner}'s, and your login is {login}. Choose another. If the "
+            f"environment is yours, run `groundwork env clone --target {names.own.name} --adopt`."
         )
     return record
 
@@ -175,11 +181,11 @@ def enter(names: Names, record: Record, entries: Iterable[Entry]) -> None:
     about = {
         "environment": names.own.name,
         "prefix": names.settings.schema_prefix,
-        "owner": names.own.user or _login(),
         "apart": names.apart,
         "database": names.own.database,
         "created": now,
         **record.about,
+        "owner": names.own.user or record.about.get("owner") or _login(),
         "used": now,
     }
     with record.session.transaction():

@@ -1,6 +1,7 @@
 """Which models a dbt command line would build, answered by dbt's own parser and selectors."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import click
@@ -18,19 +19,39 @@ _NEED_NO_SCHEDULE = ("view", "ephemeral", "migration", "dynamic_table", "streami
 
 
 class StoredModels:
-    """The models and snapshots that go stale unless something builds them."""
+    """A project's own models and snapshots."""
 
     def __init__(self, project: Project) -> None:
         self._config, manifest = project.runtime_config, project.manifest
         self._selector = Selector(self._config, manifest)
+        self._drops_views = project.warehouse.rebuild_drops_views
         self.nodes: dict[str, Any] = {
             key: node
             for key, node in manifest.nodes.items()
             if node.resource_type in (NodeType.Model, NodeType.Snapshot)
-            and node.config.materialized not in _NEED_NO_SCHEDULE
             and node.package_name != "dbt_migrations"
             and not getattr(node, "is_external_node", False)
         }
+        self.stale = {
+            key for key, it in self.nodes.items() if it.config.materialized not in _NEED_NO_SCHEDULE
+        }
+        """Those that need a schedule."""
+
+    def dropped_by(self, built: set[str]) -> set[str]:
+        """The views that go when what they read is rebuilt, and that are not built again with it."""
+
+        @cache
+        def goes(key: str) -> bool:
+            if (node := self.nodes.get(key)) is None:
+                return False
+            kind = node.config.materialized
+            if key in built and kind in ("table", "view"):
+                return True
+            reads_through = kind in ("view", "ephemeral") and node.config.get("bind") is not False
+            return reads_through and any(map(goes, node.depends_on.nodes))
+
+        views = {key for key, node in self.nodes.items() if node.config.materialized == "view"}
+        return set(filter(goes, views - built)) if self._drops_views else set()
 
     def selected(
         self, select: Sequence[str], exclude: Sequence[str] = (), selector: str | None = None

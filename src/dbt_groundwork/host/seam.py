@@ -257,7 +257,6 @@ class Groundwork(dbtPlugin):  # type: ignore[misc]
             )
         # dbt's graph is many long-lived objects, which Python's default has it search again and again.
         gc.set_threshold(max(gc.get_threshold()[0], 50_000), 5, 5)
-        if (root / ".env").is_file():
-            from dbt_groundwork.host.dotenv import join_dotenv
+        from dbt_groundwork.host.dotenv import join_dotenv
 
-            join_dotenv(root)
+        join_dotenv(root)

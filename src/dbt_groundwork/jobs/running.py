@@ -11,6 +11,7 @@ from pathlib import Path
 
 import yaml
 
+from dbt_groundwork.config import NO_OTHER_DOTENV
 from dbt_groundwork.config.jobs import Schedule
 from dbt_groundwork.config.reading import parse_yaml
 from dbt_groundwork.errors import GroundworkError
@@ -77,6 +78,8 @@ class Runner:
         for step in self.catalog.steps(job):
             plain = step.is_ours and "GROUNDWORK_" not in str(step)
             variables = {**(self._for_dbt if plain else self._for_others), "GROUNDWORK_JOB": job}
+            if not step.is_ours:  # another program may read a .env of its own
+                variables.pop(NO_OTHER_DOTENV, None)
             words = step.filled(variables, f"The job '{job}'")
             self._keep_off_production(words, variables, f"The task `{step}`")
             if self.vars and step.is_ours and words[:2] not in _WITHOUT_VARS:

@@ -24,6 +24,7 @@ class PostgresCore(Core):
     dialect = "postgres"
     max_name_bytes = 63
     has_databases = False
+    rebuild_drops_views = True
 
     def _table_columns(self, session: Session, relation: Relation) -> Iterable[Sequence[str]]:
         # The information schema is slow, and has no exact types or materialized views.

@@ -32,6 +32,7 @@ class RedshiftCore(Core):
     dialect = "redshift"
     max_name_bytes = 127
     layout_settings = ("dist", "sort", "sort_type")
+    rebuild_drops_views = True
 
     def render(self, node: Node) -> str:
         return super().render(mended(node))
