@@ -117,12 +117,20 @@ def run(bench):
     compare(bench, {"state": (call("to_stg_layer", fields=CUSTOMERS), _LATEST)})
 
 
-def compare(bench, models):
-    """`models` gives each name our call, and the baseline's query of the extracted `events`."""
+def compare(bench, models, compared=None):
+    """`models` gives each name our call, and the baseline's query of the extracted `events`.
+
+    `compared` gives some of the names the columns that must be equal, in place of all.
+    """
     events = bench.pick(100_000, 2_000_000, 20_000_000)
     with bench.project() as on_disk:
         engine = on_disk.engine
         project, watch = DirectProject(engine), Stopwatch(engine)
+
+        def check(name):
+            query = f"SELECT {(compared or {}).get(name, '*')} FROM analytics"
+            same_rows(engine, f"{query}.ours_{name}", f"{query}.baseline_{name}")
+
         for name, (ours, query) in models.items():
             project.model(f"ours_{name}", ours)
             project.model(f"baseline_{name}", _extracted(engine.type) + query, "table")
@@ -134,15 +142,11 @@ def compare(bench, models):
         for name in models:
             for side in ("baseline", "ours"):
                 bench.record(f"{name}, first build", side, watch.time(project.run, f"{side}_{name}"))
-            _check(engine, name)
+            check(name)
         land(project, events, events + 1, events + events // 100)
         for name in models:
             for case in ("1% batch", "nothing new"):
                 bench.record(f"{name}, {case}", "ours", watch.time(project.run, f"ours_{name}"))
             project.run(f"baseline_{name}")
-            _check(engine, name)
+            check(name)
         engine.release()
-
-
-def _check(engine, name):
-    same_rows(engine, *(f"SELECT * FROM analytics.{side}_{name}" for side in ("ours", "baseline")))

@@ -33,6 +33,7 @@ _WRITES = re.compile(
     r"|create.*? table(?: if not exists)?)\s+([^\s(]+)"
 )
 _NOTHING = "SELECT 'Statement executed successfully.' AS status"
+_COUNTS_UP = "AUTOINCREMENT START 1 INCREMENT 1 ORDER"
 _NO_ROWS = "SELECT 1 WHERE FALSE"
 _REWRITES = [
     (r"\A(create (?:or replace )?)\s*(?:temporary|transient)\s+(table|view)", r"\1\2"),
@@ -154,6 +155,9 @@ class Session(engine.Session):
         if zone := re.match(r"(?i)alter session set timezone = ('.*?')", sql):
             self._duck.raw.execute(f"SET TimeZone = {zone[1]}")
             return _NOTHING
+        if _COUNTS_UP in sql:  # fakesnow's own sequence is found only from its table's schema
+            self._duck.raw.execute(f"CREATE SEQUENCE {(ids := f'GROUNDWORK.main.ids_{time.time_ns()}')}")
+            sql = sql.replace(_COUNTS_UP, f"DEFAULT nextval('{ids}')")
         for pattern, replacement in _REWRITES:
             sql = re.sub(pattern, replacement, sql, count=1, flags=re.I | re.S)
         sql = sql.replace("GW_LANDING", f"GW_LANDING_{id(self)}")  # temporary tables are a session's own
