@@ -151,6 +151,13 @@ def _take_turns(original: Wrapper, runner: Any, model: Any, manifest: Any) -> An
         return original(runner, model, manifest)
 
 
+@_wraps("dbt_common.clients.agate_helper:empty_table")
+@functools.cache
+def _share_empty_result(original: Wrapper) -> Any:
+    """dbt makes this immutable table for each statement, and each time builds two date parsers for it."""
+    return original()
+
+
 def _environments(module: str) -> Any:
     return import_module(f"dbt_groundwork.host.environments.{module}")
 
