@@ -14,7 +14,9 @@ _TIMED = """
         FROM events
     )
 """
-_OTHERS = "id, snowflake_valid_from, snowflake_op, snowflake_surrogate_key, snowpipe_loaded_at, rolling_row_id"
+_OTHERS = (
+    "id, snowflake_valid_from, snowflake_op, snowflake_surrogate_key, snowpipe_loaded_at, rolling_row_id"
+)
 _QUERIES = {
     "scd4": """
         SELECT id, name, email, born, balance, updated_at, valid_from AS snowflake_valid_from,
