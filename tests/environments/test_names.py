@@ -105,6 +105,7 @@ def test_plain_dbt_reads_dotenv_even_for_the_target(shop, project):
 
 
 @pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+@pytest.mark.slow
 def test_a_command_refuses_a_bad_dotenv_before_dbt_trips_over_it(dbt_project):
     (dbt_project.root / ".env").write_text("USER_PREFIX=bob", encoding="utf-16")
     output = dbt_project.start("groundwork", "env", "list").communicate()[0]

@@ -191,6 +191,7 @@ def test_a_killed_refresh_leaves_the_old_copy_and_the_next_completes_it(shop):
 
 
 @pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+@pytest.mark.slow
 def test_another_login_is_refused_a_prefix_until_it_adopts_it(shop):
     shop.project.model("m", "select 1 as n", "table")
     shop.dbt("run")

@@ -9,6 +9,7 @@ schedules: [{name: s, job: j, interval: "@daily"}]
 
 
 @pytest.mark.parametrize("engine", ["duckdb", "postgres"], indirect=True)
+@pytest.mark.slow
 def test_check_names_the_views_that_a_schedule_drops(dbt_project):
     dbt_project.write("groundwork.yml", JOBS)
     dbt_project.model("base", "select 1 as n", "table")
