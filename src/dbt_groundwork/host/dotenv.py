@@ -24,8 +24,10 @@ def _refuse_other_dotenv(root: Path) -> None:
     if not nearest or Path(nearest).parent.samefile(root):
         return
     settings = set(re.findall(r"\w+", read_text(root / FILE_NAME)))
+    if "clone_from" not in settings:
+        return
     own = read_dotenv(root)
-    for name, value in dotenv_values(nearest).items() if "clone_from" in settings else ():
+    for name, value in dotenv_values(nearest).items():
         steers = name in settings or _CHOOSES_TARGET.fullmatch(name)
         if steers and os.environ.get(name) == value != own.get(name):
             raise GroundworkError(

@@ -74,7 +74,7 @@ class Core(ABC):
     """Whether several statements, DDL included, can commit together."""
     has_row_transactions: ClassVar[bool] = False
     """Without `has_transactions`: whether statements that only change rows can commit together."""
-    rebuild_drops_views: bool = False
+    rebuild_drops_views: ClassVar[bool] = False
     """dbt replaces a table or a view with DROP CASCADE, which takes the views that read it."""
     leases_loads: bool = False
     """Whether overlapping runs of a model take turns through a lease, because `lock` has nothing to offer."""
