@@ -5,7 +5,8 @@ from collections import Counter
 
 import pytest
 
-from tests.cdc.simulation import FIELDS, Database
+from tests.cdc.events import event
+from tests.cdc.simulation import FIELDS, PLACEHOLDER, Database
 from tests.cdc.support import Landing, pieces
 
 COLUMNS = "id, stock, price, body"
@@ -50,3 +51,31 @@ def test_untracked_fields_change_a_version_in_place(project):
     found = project.rows("scd2", f"{COLUMNS}, snowflake_valid_from, snowflake_valid_to")
     assert Counter(found) == Counter(database.scd2(tracked=slice(1)))
     assert len(found) < len(database.scd2())
+
+
+def test_a_redelivery_of_every_event_changes_nothing(project):
+    """Most keys are spared the full ordering at first. A copy sends each through it."""
+    rng, changes = random.Random(3), {}
+
+    def disturbed(number):
+        return number + rng.choice([0] * 12 + [-10, -15, 10, 15])
+
+    for key in range(150):
+        for number in range(100, 100 + 10 * rng.randint(1, 4), 10):
+            row = {"id": key, "body": rng.choice([None, "a", "b", "c"] * 4 + [PLACEHOLDER])}
+            when = {"ms": disturbed(number), "sent": disturbed(number), "offset": disturbed(number)}
+            op, lsn = rng.choice("cuuudr"), 1000 * key + disturbed(number)
+            changes[op == "d", lsn] = op, row, lsn, when  # no two writes of a key share a position
+    landing = Landing(project)
+    landing.state(fields=["body"])
+    landing.history("scd2", fields=["body"])
+    landing.history("scd4", fields=["body"], with_sequence=True)
+
+    def held(**changed):
+        landing.load([event(op, row, lsn, **when | changed) for op, row, lsn, when in changes.values()])
+        return [Counter(project.rows(name, "*")) for name in ("state", "scd2", "scd4")]
+
+    first = held()
+    again = held(sent=999, offset=999)
+    assert all(len(rows) >= 150 for rows in first)
+    assert [(rows - was, was - rows) for rows, was in zip(again, first, strict=True)] == [({}, {})] * 3

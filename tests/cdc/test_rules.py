@@ -59,6 +59,18 @@ def test_whichever_one_of_clock_log_and_offset_is_wrong_is_outvoted(project, lan
     assert project.rows("scd2", "id", "snowflake_valid_to < snowflake_valid_from") == []
 
 
+def test_offsets_decide_between_a_snapshot_row_and_a_change_sent_in_its_millisecond(project, landing):
+    landing.history("scd2", fields=NAME)
+    landing.load(
+        [
+            event("r", row(1, "old"), 130, offset=1, sent=200, snapshot="incremental"),
+            event("u", row(1, "new"), 129, offset=2, sent=200),
+        ]
+    )
+    assert project.rows("state", "name") == [("new",)]
+    assert project.rows("scd2", "name", "snowflake_valid_to IS NULL") == [("new",)]
+
+
 def test_a_snapshot_retires_keys_only_once_it_has_landed_whole(project, landing):
     again = snapshot([1, 2, 3], 50, 4)
     landing.load([*snapshot([1, 2, 3, 4], 10, 0), again[0], again[2]])

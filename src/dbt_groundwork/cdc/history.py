@@ -7,9 +7,9 @@ from sqlglot import exp
 
 from dbt_groundwork.cdc import adoption
 from dbt_groundwork.cdc.fields import Field
-from dbt_groundwork.cdc.journal import Journal, open_journal
-from dbt_groundwork.cdc.ordering import changes
+from dbt_groundwork.cdc.journal import open_journal
 from dbt_groundwork.cdc.stream import Stream
+from dbt_groundwork.cdc.timeline import timeline
 from dbt_groundwork.loading import Load
 from dbt_groundwork.sql import Columns, Node, any_of, column, fill, template
 
@@ -19,48 +19,54 @@ COLUMNS = {
 }
 """The aliases of the columns that follow the fields."""
 
-_DECODED = template("""
-    SELECT :keys, :cells AS :slots, op, place, loaded_at, row_id,
-        /* a clock that was set back must not make time run backwards */
-        MAX(source_time) OVER (
-            PARTITION BY :keys ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-        ) AS source_time
-    FROM :changes AS c
-""")
 _SCD4 = template("""
     SELECT v.:keys AS :key_names, v.:slots AS :names, :start AS :valid_from, v.op AS :op,
         :hash AS :surrogate_key,
         v.loaded_at AS :loaded_at, v.row_id AS :row_id, :sequence AS :sequence_name
-    FROM :decoded AS v
+    FROM :timeline AS v
 """)
-_SEQUENCE = template("CAST(ROW_NUMBER() OVER (PARTITION BY v.:keys, :start ORDER BY v.place) AS BIGINT)")
+_SEQUENCE = template(
+    "CAST(ROW_NUMBER() OVER (PARTITION BY v.:keys, :start ORDER BY v.place, v.log_position) AS BIGINT)"
+)
+_COMPARED = template("""
+    SELECT t.*,
+        CASE WHEN op = 'd' OR COALESCE(:previous_op, 'd') = 'd' OR :differs THEN 1 ELSE 0 END AS is_start
+    FROM :timeline AS t
+""")
+_PREVIOUS = template("LAG(:value) OVER (PARTITION BY :keys ORDER BY place, log_position)")
+_DIFFERS = template(":left IS DISTINCT FROM :right")
+_STARTS = template("SELECT * FROM :compared AS c WHERE is_start = 1")
+# A version has its first event's time, and its last event's values of the fields that are not tracked.
+_UPDATED_STARTS = template("""
+    SELECT :keys, :slots, op, place, log_position, start_time AS source_time, start_row_id AS row_id,
+        start_loaded_at AS loaded_at
+    FROM (
+        SELECT n.*, FIRST_VALUE(source_time) OVER one AS start_time,
+            FIRST_VALUE(row_id) OVER one AS start_row_id, FIRST_VALUE(loaded_at) OVER one AS start_loaded_at
+        FROM (
+            SELECT c.*, SUM(is_start) OVER so_far AS version_number,
+                LEAD(is_start, 1, 1) OVER (PARTITION BY :keys ORDER BY place, log_position) AS is_end
+            FROM :compared AS c
+            WINDOW so_far AS (
+                PARTITION BY :keys ORDER BY place, log_position
+                ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+            )
+        ) AS n
+        WINDOW one AS (
+            PARTITION BY :keys, version_number ORDER BY place, log_position
+            ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+        )
+    ) AS v
+    WHERE is_end = 1
+""")
 _SCD2 = template("""
-    WITH compared AS (
-        SELECT d.*, CASE
-            WHEN op = 'd' OR COALESCE(LAG(op) OVER (PARTITION BY :keys ORDER BY place), 'd') = 'd' OR :differs
-            THEN 1 ELSE 0 END AS is_start
-        FROM :decoded AS d
-    ), versions AS (
-        SELECT c.*, MAX(is_start * place) OVER so_far AS start_place,
-            LEAD(is_start, 1, 1) OVER (PARTITION BY :keys ORDER BY place) AS is_end,
-            LEAD(source_time) OVER (PARTITION BY :keys ORDER BY place) AS end_time
-        FROM compared AS c
-        WINDOW so_far AS (PARTITION BY :keys ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-    ), started AS (
-        SELECT v.*, FIRST_VALUE(source_time) OVER one AS start_time,
-            FIRST_VALUE(loaded_at) OVER one AS start_loaded_at,
-            FIRST_VALUE(row_id) OVER one AS start_row_id
-        FROM versions AS v
-        WINDOW one AS (PARTITION BY :keys, start_place ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING
-            AND CURRENT ROW)
-    )
-    /* a version has its first event's time, and its last event's values of the fields that are not tracked */
     SELECT v.:keys AS :key_names, v.:slots AS :names, :start AS :valid_from, :finish AS :valid_to,
-        :hash AS :surrogate_key, v.start_loaded_at AS :loaded_at, v.start_row_id AS :row_id
-    FROM started AS v WHERE v.is_end = 1 AND v.op <> 'd'
-""")
-_DIFFERS = template("""
-    CAST(:slot AS TEXT) IS DISTINCT FROM CAST(LAG(:slot) OVER (PARTITION BY :keys ORDER BY place) AS TEXT)
+        :hash AS :surrogate_key, v.loaded_at AS :loaded_at, v.row_id AS :row_id
+    FROM (
+        SELECT s.*, LEAD(source_time) OVER (PARTITION BY :keys ORDER BY place, log_position) AS end_time
+        FROM :starts AS s
+    ) AS v
+    WHERE v.op <> 'd'
 """)
 _KEY_TEXT = template("CAST(:key AS TEXT)")
 _JOINED = template(":left || '-' || :right")
@@ -88,38 +94,45 @@ def scd4(stream: Stream, *, numbered: bool) -> Load:
         start=start,
         sequence=[fill(_SEQUENCE, keys=stream.key_slots, start=start)] if numbered else [],
         sequence_name=[stream.warehouse.name(stream.aliases.change_sequence)] if numbered else [],
-        **_shared(stream, journal, "scd4"),
+        timeline=timeline(stream, journal),
+        **_shared(stream, "scd4"),
     )
     return journal.loader.finish(select, replace_on=stream.key_names, found_by=stream.key_columns)
 
 
 def scd2(stream: Stream, tracked: Sequence[Field]) -> Load:
     journal = open_journal(stream, f"scd2 {[one.name for one in tracked]}", partial(_scd2_seeds, stream))
-    slots = [stream.slots[stream.fields.index(field)] for field in tracked]
+    keys, differs = stream.key_slots, any_of(_differs(stream, field) for field in tracked)
+    previous_op = fill(_PREVIOUS, value=exp.column("op"), keys=keys)
+    compared = fill(_COMPARED, timeline=timeline(stream, journal), previous_op=previous_op, differs=differs)
+    if all(field in tracked for field in stream.fields):
+        starts = fill(_STARTS, compared=compared)
+    else:
+        starts = fill(_UPDATED_STARTS, compared=compared, keys=keys, slots=stream.slots)
     select = fill(
         _SCD2,
-        differs=any_of(fill(_DIFFERS, slot=slot, keys=stream.key_slots) for slot in slots),
-        start=stream.moment(exp.column("start_time", "v")),
+        starts=starts,
+        start=stream.moment(exp.column("source_time", "v")),
         finish=stream.moment(exp.column("end_time", "v")),
-        **_shared(stream, journal, "scd2"),
+        **_shared(stream, "scd2"),
     )
     return journal.loader.finish(select, replace_on=stream.key_names, found_by=stream.key_columns)
 
 
-def _shared(stream: Stream, journal: Journal, scd_type: str) -> dict[str, Node | Sequence[Node]]:
-    decoded = fill(
-        _DECODED,
-        keys=stream.key_slots,
-        slots=stream.slots,
-        cells=stream.values("c", adopted=journal.adopted),
-        changes=changes(stream, journal.loader, journal.events, journal.retired, journal.cuts.moves),
-    )
+def _differs(stream: Stream, field: Field) -> Node:
+    """As text, since not every type has an equality."""
+    value = column(stream.slots[stream.fields.index(field)])
+    previous = fill(_PREVIOUS, value=value, keys=stream.key_slots)
+    as_text = partial(stream.warehouse.to_text, type_=stream.decoded[field.name].type)
+    return fill(_DIFFERS, left=as_text(value), right=as_text(previous))
+
+
+def _shared(stream: Stream, scd_type: str) -> dict[str, Node | Sequence[Node]]:
     return {
         "keys": stream.key_slots,
         "key_names": stream.key_names,
         "slots": stream.slots,
         "names": stream.names,
-        "decoded": decoded,
         "hash": _surrogate_key(stream),
         **{one: stream.warehouse.name(getattr(stream.aliases, one)) for one in COLUMNS[scd_type]},
     }

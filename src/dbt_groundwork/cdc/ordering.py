@@ -6,10 +6,23 @@ events. Each is wrong at times. Where clock and log agree, they decide; elsewher
 
 from sqlglot import exp
 
+from dbt_groundwork.cdc.journal import Journal
 from dbt_groundwork.cdc.stream import Stream
 from dbt_groundwork.loading import Loader
 from dbt_groundwork.sql import Kind, Node, column, fill, template
 
+_DOUBTFUL = template("""
+    SELECT :keys FROM :found AS f
+    UNION
+    SELECT :keys FROM :retired
+    UNION
+    /* any deleted key may be where a key change left its values */
+    SELECT :keys FROM :events
+    WHERE :moves > 0 AND source_time IN (
+        SELECT source_time FROM :events AS e WHERE :moves > 0 AND op = 'c' AND :has_placeholder
+    ) AND op IN ('c', 'd')
+""")
+_OF_KEYS = template("SELECT e.* FROM :events AS e JOIN :doubtful AS k ON :same_key")
 _ORDERED = template("""
     WITH known AS (
         SELECT :keys, op, FALSE AS is_inferred, mark, source_time, log_position, sent_time, kafka_partition,
@@ -107,7 +120,7 @@ _FAMILIES = template("""
     FROM :lives AS l LEFT JOIN :roots AS r ON r.child = l.life_id
 """)
 _FILLED = template("""
-    SELECT :keys, op, source_time, row_id, loaded_at, place, is_last, :cells AS :slots
+    SELECT :keys, op, source_time, log_position, row_id, loaded_at, place, is_last, :cells AS :slots
     FROM (
         SELECT o.*, :carried AS :carried_names
         FROM :ordered AS o LEFT JOIN :families AS f ON :same_key AND f.life = o.life
@@ -124,17 +137,31 @@ _CARRIED = template("""
 """)
 
 
-def changes(stream: Stream, loader: Loader, events: Node, retired: Node, moves: Node) -> Node:
-    """The keys' changes, with a `place` in each key's order. A delete has the values that it removed."""
-    keys, slots = stream.key_slots, stream.slots
+def doubtful_keys(stream: Stream, journal: Journal, found: Node) -> Node:
+    """The keys that need all the rules: those that a model has found, and those that other events affect."""
+    query = fill(
+        _DOUBTFUL,
+        keys=stream.key_slots,
+        found=found,
+        retired=journal.retired,
+        events=journal.events,
+        moves=journal.cuts.moves,
+        has_placeholder=stream.has_placeholder("e"),
+    )
+    return journal.loader.work("doubtful", query, parallel=True)
+
+
+def changes(stream: Stream, journal: Journal, doubtful: Node) -> Node:
+    """These keys' changes, with a `place` in each key's order. A delete has the values that it removed."""
+    keys, slots, loader = stream.key_slots, stream.slots, journal.loader
     tick, position = exp.column("tick"), exp.column("log_position")
     ordered = fill(
         _ORDERED,
         keys=keys,
         slots=slots,
         nulls=[fill(_NULL) for _ in slots],
-        events=events,
-        retired=retired,
+        events=fill(_OF_KEYS, events=journal.events, doubtful=doubtful, same_key=stream.same_key("e", "k")),
+        retired=journal.retired,
         sameness=_sameness(stream),
         last_resort=[position, tick] if stream.source.logs_commit_order else [tick],
     )
@@ -158,7 +185,7 @@ def changes(stream: Stream, loader: Loader, events: Node, retired: Node, moves: 
         carried=carried,
         carried_names=names,
         ordered=ordered,
-        families=_families(stream, loader, ordered, moves),
+        families=_families(stream, loader, ordered, journal.cuts.moves),
         same_key=stream.same_key("f", "o"),
     )
 

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from dbt_groundwork.cdc import adoption
 from dbt_groundwork.cdc.journal import open_journal
-from dbt_groundwork.cdc.ordering import changes
+from dbt_groundwork.cdc.ordering import changes, doubtful_keys
 from dbt_groundwork.cdc.stream import Stream
 from dbt_groundwork.loading import Load
 from dbt_groundwork.sql import Columns, Node, column, fill, template
@@ -17,7 +17,9 @@ COLUMNS = ("is_deleted", "deleted_at", "loaded_at", "row_id")
 # Nearly every key's last write and last delete are last by both clock and log. Finding those takes no
 # sort, and only the other keys have all their events put in order.
 _ENDS = template("""
-    SELECT :keys, op = 'd' AS is_delete, MAX(source_time) AS source_time, MAX(sent_time) AS sent_time,
+    SELECT :keys, op = 'd' AS is_delete, MAX(source_time) AS source_time,
+        /* a change that was sent in the same millisecond as a snapshot row may have followed it */
+        MAX(sent_time + CASE WHEN op = 'r' THEN 0 ELSE 1 END) AS sent_time,
         CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
     FROM :events WHERE op IN ('u', 'c', 'd', 'r') GROUP BY :keys, op = 'd'
 """)
@@ -43,16 +45,7 @@ _DOUBTFUL = template("""
     UNION
     SELECT :keys FROM :ends AS w
     WHERE NOT EXISTS (SELECT 1 FROM :latest AS d WHERE :same_key AND d.is_delete = w.is_delete)
-    UNION
-    SELECT :keys FROM :retired
-    UNION
-    /* any deleted key may be where a key change left its values */
-    SELECT :keys FROM :events
-    WHERE :moves > 0 AND source_time IN (
-        SELECT source_time FROM :events AS e WHERE :moves > 0 AND op = 'c' AND :has_placeholder
-    ) AND op IN ('c', 'd')
 """)
-_OF_KEYS = template("SELECT e.* FROM :events AS e JOIN :doubtful AS k ON :same_key")
 _STATE = template("""
     SELECT s.:keys AS :key_names, :cells AS :names, s.is_delete AS :is_deleted,
         CASE WHEN s.is_delete THEN :moment END AS :deleted_at, s.loaded_at AS :loaded_at, s.row_id AS :row_id
@@ -99,7 +92,6 @@ def current_state(stream: Stream) -> Load:
     journal = open_journal(stream, "state", partial(_seeds, stream))
     loader, events = journal.loader, journal.events
     keys, slots, name = stream.key_slots, stream.slots, stream.warehouse.name
-    has_placeholder = stream.has_placeholder("e")
     ends = loader.work("ends", fill(_ENDS, keys=keys, events=events), parallel=True)
     latest = fill(
         _LATEST,
@@ -107,24 +99,13 @@ def current_state(stream: Stream) -> Load:
         keys=keys,
         slots=slots,
         events=events,
-        has_placeholder=has_placeholder,
+        has_placeholder=stream.has_placeholder("e"),
         same_key=stream.same_key("e", "n"),
     )
     latest = loader.work("latest", latest, parallel=True)
-    doubtful = fill(
-        _DOUBTFUL,
-        keys=keys,
-        ends=ends,
-        latest=latest,
-        retired=journal.retired,
-        events=events,
-        moves=journal.cuts.moves,
-        has_placeholder=has_placeholder,
-        same_key=stream.same_key("d", "w"),
-    )
-    doubtful = loader.work("doubtful", doubtful, parallel=True)
-    their_events = fill(_OF_KEYS, events=events, doubtful=doubtful, same_key=stream.same_key("e", "k"))
-    ordered = changes(stream, loader, their_events, journal.retired, journal.cuts.moves)
+    found = fill(_DOUBTFUL, keys=keys, ends=ends, latest=latest, same_key=stream.same_key("d", "w"))
+    doubtful = doubtful_keys(stream, journal, found)
+    ordered = changes(stream, journal, doubtful)
     select = fill(
         _STATE,
         keys=keys,

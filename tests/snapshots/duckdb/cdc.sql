@@ -1628,7 +1628,7 @@ SELECT
   "kf_id_a56145",
   op = 'd' AS is_delete,
   MAX(source_time) AS source_time,
-  MAX(sent_time) AS sent_time,
+  MAX(sent_time + CASE WHEN op = 'r' THEN 0 ELSE 1 END) AS sent_time, /* a change that was sent in the same millisecond as a snapshot row may have followed it */
   CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
 FROM "gw_events"
 WHERE
@@ -1676,48 +1676,52 @@ WHERE
 CREATE OR REPLACE TEMPORARY TABLE "gw_doubtful" AS
 SELECT
   "kf_id_a56145"
-FROM "gw_latest"
-GROUP BY
-  "kf_id_a56145"
-HAVING
-  MAX(is_doubtful) = 1
-  OR SUM(CASE WHEN is_delete THEN 0 ELSE 1 END) <> 1
-  OR COUNT(*) > 2
-UNION
-SELECT
-  w."kf_id_a56145"
-FROM "gw_latest" AS w
-JOIN "gw_latest" AS d
-  ON (
-    d."kf_id_a56145" = w."kf_id_a56145"
-  ) AND d.is_delete AND NOT w.is_delete
-WHERE
-  NOT (
-    (
-      d.source_time >= w.source_time AND d.log_position > w.log_position
-    )
-    OR (
-      d.source_time <= w.source_time
-      AND d.log_position < w.log_position
-      AND (
-        w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)
+FROM (
+  SELECT
+    "kf_id_a56145"
+  FROM "gw_latest"
+  GROUP BY
+    "kf_id_a56145"
+  HAVING
+    MAX(is_doubtful) = 1
+    OR SUM(CASE WHEN is_delete THEN 0 ELSE 1 END) <> 1
+    OR COUNT(*) > 2
+  UNION
+  SELECT
+    w."kf_id_a56145"
+  FROM "gw_latest" AS w
+  JOIN "gw_latest" AS d
+    ON (
+      d."kf_id_a56145" = w."kf_id_a56145"
+    ) AND d.is_delete AND NOT w.is_delete
+  WHERE
+    NOT (
+      (
+        d.source_time >= w.source_time AND d.log_position > w.log_position
+      )
+      OR (
+        d.source_time <= w.source_time
+        AND d.log_position < w.log_position
+        AND (
+          w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)
+        )
       )
     )
-  )
-UNION
-SELECT
-  "kf_id_a56145"
-FROM "gw_ends" AS w
-WHERE
-  NOT EXISTS(
-    SELECT
-      1
-    FROM "gw_latest" AS d
-    WHERE
-      (
-        d."kf_id_a56145" = w."kf_id_a56145"
-      ) AND d.is_delete = w.is_delete
-  )
+  UNION
+  SELECT
+    "kf_id_a56145"
+  FROM "gw_ends" AS w
+  WHERE
+    NOT EXISTS(
+      SELECT
+        1
+      FROM "gw_latest" AS d
+      WHERE
+        (
+          d."kf_id_a56145" = w."kf_id_a56145"
+        ) AND d.is_delete = w.is_delete
+    )
+) AS f
 UNION
 SELECT
   "kf_id_a56145"
@@ -1954,6 +1958,7 @@ FROM (
     "kf_id_a56145",
     op,
     source_time,
+    log_position,
     row_id,
     loaded_at,
     place,

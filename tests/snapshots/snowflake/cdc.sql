@@ -1614,7 +1614,7 @@ SELECT
   "KF_ID_A56145",
   op = 'd' AS is_delete,
   MAX(source_time) AS source_time,
-  MAX(sent_time) AS sent_time,
+  MAX(sent_time + CASE WHEN op = 'r' THEN 0 ELSE 1 END) AS sent_time, /* a change that was sent in the same millisecond as a snapshot row may have followed it */
   CASE WHEN COUNT(log_position) = COUNT(*) THEN MAX(log_position) END AS log_position
 FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_EVENTS"
 WHERE
@@ -1662,48 +1662,52 @@ WHERE
 CREATE OR REPLACE TEMPORARY TABLE "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_DOUBTFUL" AS
 SELECT
   "KF_ID_A56145"
-FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST"
-GROUP BY
-  "KF_ID_A56145"
-HAVING
-  MAX(is_doubtful) = 1
-  OR SUM(CASE WHEN is_delete THEN 0 ELSE 1 END) <> 1
-  OR COUNT(*) > 2
-UNION
-SELECT
-  w."KF_ID_A56145"
-FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST" AS w
-JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST" AS d
-  ON (
-    d."KF_ID_A56145" = w."KF_ID_A56145"
-  ) AND d.is_delete AND NOT w.is_delete
-WHERE
-  NOT (
-    (
-      d.source_time >= w.source_time AND d.log_position > w.log_position
-    )
-    OR (
-      d.source_time <= w.source_time
-      AND d.log_position < w.log_position
-      AND (
-        w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)
+FROM (
+  SELECT
+    "KF_ID_A56145"
+  FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST"
+  GROUP BY
+    "KF_ID_A56145"
+  HAVING
+    MAX(is_doubtful) = 1
+    OR SUM(CASE WHEN is_delete THEN 0 ELSE 1 END) <> 1
+    OR COUNT(*) > 2
+  UNION
+  SELECT
+    w."KF_ID_A56145"
+  FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST" AS w
+  JOIN "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST" AS d
+    ON (
+      d."KF_ID_A56145" = w."KF_ID_A56145"
+    ) AND d.is_delete AND NOT w.is_delete
+  WHERE
+    NOT (
+      (
+        d.source_time >= w.source_time AND d.log_position > w.log_position
+      )
+      OR (
+        d.source_time <= w.source_time
+        AND d.log_position < w.log_position
+        AND (
+          w.op <> 'r' OR COALESCE(d.sent_time < w.sent_time, TRUE)
+        )
       )
     )
-  )
-UNION
-SELECT
-  "KF_ID_A56145"
-FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ENDS" AS w
-WHERE
-  NOT EXISTS(
-    SELECT
-      1
-    FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST" AS d
-    WHERE
-      (
-        d."KF_ID_A56145" = w."KF_ID_A56145"
-      ) AND d.is_delete = w.is_delete
-  )
+  UNION
+  SELECT
+    "KF_ID_A56145"
+  FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_ENDS" AS w
+  WHERE
+    NOT EXISTS(
+      SELECT
+        1
+      FROM "GROUNDWORK"."ANALYTICS"."CUSTOMERS__GW_W_LATEST" AS d
+      WHERE
+        (
+          d."KF_ID_A56145" = w."KF_ID_A56145"
+        ) AND d.is_delete = w.is_delete
+    )
+) AS f
 UNION
 SELECT
   "KF_ID_A56145"
@@ -1956,6 +1960,7 @@ FROM (
     "KF_ID_A56145",
     op,
     source_time,
+    log_position,
     row_id,
     loaded_at,
     place,
