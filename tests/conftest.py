@@ -1,5 +1,7 @@
+import gc
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -66,6 +68,19 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not fits(item)])
     items[:] = filter(fits, items)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quicker_dbt():
+    """What dbt does once in a real process, it does hundreds of times in this one."""
+    from dbt_common.behavior_flags import BehaviorFlagRendered
+    from dbt_common.tests import enable_test_caching
+
+    enable_test_caching()  # of its own parsed macros
+    gc.set_threshold(50_000, 5, 5)
+    # It inspects the whole stack for a name in a log line, which takes seconds under xdist.
+    with patch.object(BehaviorFlagRendered, "_default_source", staticmethod(lambda: "dbt")):
+        yield
 
 
 @pytest.fixture(scope="session")
