@@ -22,6 +22,7 @@ _ROWS = template(
     "SELECT :items FROM :hub AS h JOIN :moments AS m ON :before_appearance OR h.:ldts <= m.gw_moment"
 )
 _MOMENT = template("m.gw_moment")
+_AT_MOMENTS = template("SELECT * FROM :stored AS t WHERE t.:moment IN (SELECT gw_moment FROM :moments AS m)")
 
 
 def load_ref_table(model: Model, spec: RefTable) -> Load:
@@ -83,7 +84,8 @@ def load_ref_table(model: Model, spec: RefTable) -> Load:
 
     if model.incremental:
         keys = [*hub.keys, moment]
-        rows = table.loader.work("news", table.outdated_or_missing(rows, keys, nullable=True))
+        among = fill(_AT_MOMENTS, stored=table.stored, moment=moment.id, moments=moments)
+        rows = table.loader.work("news", table.outdated_or_missing(rows, keys, nullable=True, among=among))
         table.delete("replacing", fill(REPLACING, news=rows), keys, nullable=True)
     return table.finish(rows)
 

@@ -111,12 +111,17 @@ class Table:
         """The stored rows. A first build has none, in the columns of `shape`."""
         return self.stored if self.model.incremental else fill(_NO_ROWS, rows=shape)
 
-    def outdated_or_missing(self, rows: Node, keys: Sequence[Column], *, nullable: bool = False) -> Node:
-        """Those of the rows that are not stored as they are. `gw_replaces` is 1 if their key is."""
+    def outdated_or_missing(
+        self, rows: Node, keys: Sequence[Column], *, nullable: bool = False, among: Node | None = None
+    ) -> Node:
+        """Those of the rows that are not stored as they are. `gw_replaces` is 1 if their key is.
+
+        `among` is the only stored rows that can have their keys.
+        """
         return fill(
             _UNLIKE_STORED,
             rows=rows,
-            stored=self.stored,
+            stored=among or self.stored,
             same=self.lists.equal(keys, "r", "t", nullable=nullable),
             never_null=keys[-1].id,
             differ=self.lists.differ((it for it in self.columns if it not in keys), "r", "t"),
