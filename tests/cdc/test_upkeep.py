@@ -86,6 +86,36 @@ def test_a_column_of_another_kind_is_refilled_once_it_is_dropped(project):
         project.run()
 
 
+@pytest.mark.parametrize("purged", [True, False])
+def test_a_dropped_table_is_built_again_from_its_journal(project, purged):
+    landing = Landing(project)
+    landing.history("scd4", fields=["name"])
+    landing.load(inserts({"name": "Ada", "city": "Oslo"}, {"name": "Bo", "city": "Rome"}))
+    project.engine.execute(f"DELETE FROM raw.events WHERE {purged} AND rolling_row_id = 1")
+    project.engine.execute("DROP TABLE analytics.scd4")
+    landing.history("scd4", fields=["name", "city"])
+    landing.load([event("d", {"id": 1}, 3)])
+    landing.load([event("d", {"id": 2}, 4)])
+    ada, bo = ("Ada", None if purged else "Oslo"), ("Bo", "Rome")
+    assert project.rows("scd4", "name, city, snowflake_op") == [
+        (*row, op) for row in (ada, bo) for op in "cd"
+    ]
+
+
+def test_a_dropped_table_with_another_key_needs_consent_to_lose_its_journal(project):
+    landing = Landing(project)
+    landing.history("scd4", fields=[])
+    landing.load(inserts({"name": "Ada"}, {"name": "Bo"}))
+    project.engine.execute("DELETE FROM raw.events WHERE rolling_row_id = 1")
+    project.engine.execute("DROP TABLE analytics.scd4")
+    landing.history("scd4", pk_fields=["name"], fields=[])
+    with pytest.raises(RunFailed, match="would lose events that 'events' no longer holds"):
+        project.run()
+    project.vars["groundwork.discard_history"] = ["scd4"]
+    project.run()
+    assert project.rows("scd4", "name") == [("Bo",)]
+
+
 def test_a_full_refresh_does_not_destroy_what_was_purged(project):
     landing = Landing(project)
     landing.history("scd4", fields=["name"])

@@ -6,6 +6,7 @@ import time
 from datetime import datetime
 
 import pytest
+import yaml
 
 from tests.loading import loads
 
@@ -146,6 +147,11 @@ def test_expire_removes_idle_environments_of_its_target_and_needs_no_prefix(shop
     assert "treated as production" in shop.env(*expire, "--target", "prod", "--yes", check=False).output
     assert "old_analytics.orders" in shop.env(*expire, "--dry-run").output
     assert not shop.env(*expire, check=False).success  # nobody answers
+    other = {"type": "postgres"} if shop.dev.type == "duckdb" else {"type": "duckdb", "path": "other.duckdb"}
+    shop.project.targets |= {"other_prod": other, "other_dev": other}
+    settings = yaml.safe_load((shop.project.root / "groundwork.yml").read_text())
+    settings["environments"]["other_dev"] = {"clone_from": "other_prod", "schema_prefix": "other_"}
+    shop.project.write("groundwork.yml", yaml.safe_dump(settings))
     assert {row["prefix"] for row in shop.report("list")} == {"old_", "new_"}
     shop.env(*expire, "--yes")
     assert [row["prefix"] for row in shop.report("list")] == ["new_"]

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from tests.cdc.events import event
 from tests.cdc.support import MODELS, Landing, capture, expected, pieces
 from tests.support.direct import DirectProject
 from tests.support.projects import RunFailed
@@ -79,6 +80,18 @@ def test_history_that_the_log_gave_up_stays(project):
     project.run("scd4", full_refresh=True)
     project.run()
     assert versions(project, "sat") == before != versions(project, "whole")
+
+
+def test_two_live_keys_with_one_hash_stop_the_model(project):
+    landing = Landing(project)
+    landing.history("scd4", pk_fields=["code"], fields=["name"], with_sequence=True)
+    columns = {"parent_hashkey": "hk", "business_keys": "code", "src_payload": "name"}
+    project.model("sat", call("groundwork.cdc_sat", source_model="scd4", **columns))
+    in_turn = [("c", "ab"), ("d", "ab"), ("c", "AB")]
+    landing.load([event(op, {"code": code, "name": code}, n) for n, (op, code) in enumerate(in_turn)])
+    with pytest.raises(RunFailed, match=r"(?s)live at once.*ab .*AB.*hashkey_input_case_sensitive"):
+        landing.load([event("c", {"code": "ab ", "name": "third"}, 3)])
+    assert project.rows("sat", "name", REAL) == [("AB",), ("ab",), (None,)]
 
 
 def test_the_check_recomputes_the_hashdiffs(engine):

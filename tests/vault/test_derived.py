@@ -83,19 +83,26 @@ def test_a_reference_table_joins_on_the_keys_alone_and_corrects_earlier_moments(
     project.model(
         "sat", call("ref_sat_v0", parent_ref_keys="id", src_payload="val", source_model="stg", **extra)
     )
-    project.model("ref", call("ref_table", ref_hub="hub", ref_satellites="sat"))
+    project.model("ref", call("ref_table", ref_hub="hub", ref_satellites="sat", historized="full"))
+    project.model("latest", call("ref_table", ref_hub="hub", ref_satellites="sat"))
     for rows in ([(1, 1, "a", 1), (3, 2, "x", 1)], [(5, 1, "c", 3)], [(2, 1, "late", 2), (0, 2, "w", 9)]):
         land(project, *rows)
         project.run()
     assert history(project, "ref", "id, part, val", "id > 0") == [
+        (0, 2, 9, "w"),
+        (1, 1, 1, "a"),
+        (1, 2, 9, "w"),
+        (2, 1, 1, "late"),
+        (2, 2, 9, "w"),
         (3, 1, 1, "late"),
         (3, 2, 9, "x"),
         (5, 1, 1, "c"),
         (5, 2, 9, "x"),
     ]
+    assert history(project, "latest", "id, part, val", "id > 0") == [(5, 1, 1, "c"), (5, 2, 9, "x")]
     assert failures(project) == set()
     project.engine.execute(f"DELETE FROM analytics.hub WHERE id = 2 AND {REAL}")
-    assert failures(project) == {("sat", "no orphans in id"), ("ref", "no orphans in id")}
+    assert failures(project) == {(name, "no orphans in id") for name in ("sat", "ref", "latest")}
 
 
 @pytest.mark.parametrize("engine", ["postgres"], indirect=True)

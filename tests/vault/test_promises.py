@@ -167,9 +167,10 @@ def test_reference_tables(project, seed, before_appearance):
     set_up(project)
     project.model("hub", call("ref_hub", ref_keys="id", source_models="stg"))
     project.model("sat", call("ref_sat_v0", parent_ref_keys="id", src_payload="val", source_model="stg"))
-    for name, materialized in (("grown", "incremental"), ("whole", "table")):
-        project.model(
-            name, call("ref_table", ref_hub="hub", ref_satellites="sat", historized="full"), materialized
-        )
+    for historized in ("full", "latest"):
+        text = call("ref_table", ref_hub="hub", ref_satellites="sat", historized=historized)
+        project.model(f"grown_{historized}", text)
+        project.model(f"whole_{historized}", text, "table")
     deliver(project, rng, rows)
-    assert project.rows("grown") == project.rows("whole") != []
+    assert project.rows("grown_full") == project.rows("whole_full") != []
+    assert project.rows("grown_latest") == project.rows("whole_latest") != []

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from sqlglot import exp
+
 from dbt_groundwork.cdc.stream import KEY_PREFIX, STORED_MARK, Stream
 from dbt_groundwork.errors import GroundworkError, NotBuiltError
-from dbt_groundwork.loading import ADOPTING, Loader
+from dbt_groundwork.loading import Loader
 from dbt_groundwork.loading.consent import discard_option, may_discard_history
 from dbt_groundwork.sql import Column, Columns, Kind, Node, Relation, fill, literal, template
 
@@ -82,8 +84,37 @@ def as_events(stream: Stream, rows: Node) -> Node:
     return fill(_SEEDS, keys=stream.key_slots, slots=stream.slots, no_position=position, rows=rows)
 
 
+def purged(
+    stream: Stream, landing: Columns, table: Relation, row_id: exp.Identifier, loaded_at: exp.Identifier
+) -> Node:
+    """The table's rows whose events the landing table no longer holds."""
+    return fill(
+        _PURGED,
+        stored_id=row_id,
+        stored_at=loaded_at,
+        stored=table.node,
+        landing=stream.landing.node,
+        row_id=landing[stream.aliases.row_id].id,
+        loaded_at=landing[stream.aliases.loaded_at].id,
+    )
+
+
+def is_continuable(stream: Stream, journal: Relation) -> bool:
+    """Whether there is a journal with the model's key, which the user has not given up."""
+    held = _key_kinds(_columns(stream, journal))
+    if not held or may_discard_history(stream.model):
+        return False
+    return held == {
+        slot.name: key.kind for slot, key in zip(stream.key_slots, stream.key_columns, strict=True)
+    }
+
+
+def _key_kinds(journal: Columns) -> dict[str, Kind]:
+    return {column.name: column.kind for column in journal if column.name.lower().startswith(KEY_PREFIX)}
+
+
 def guard_history(stream: Stream, loader: Loader, landing: Columns, journal: Relation) -> None:
-    """Refuse a full refresh that would drop events which the landing table no longer holds."""
+    """Refuse a rebuild that would drop events which the landing table no longer holds."""
     model, aliases = stream.model, stream.aliases
     if may_discard_history(model):
         return
@@ -91,31 +122,21 @@ def guard_history(stream: Stream, loader: Loader, landing: Columns, journal: Rel
     for table, row_id, loaded_at in places:
         columns = _columns(stream, table)
         if row_id in columns and loaded_at in columns:
-            purged = fill(
-                _PURGED,
-                stored_id=columns[row_id].id,
-                stored_at=columns[loaded_at].id,
-                stored=table.node,
-                landing=stream.landing.node,
-                row_id=landing[aliases.row_id].id,
-                loaded_at=landing[aliases.loaded_at].id,
-            )
             loader.check(
-                purged,
-                f"A full refresh would lose events that '{stream.landing.name}' no longer holds "
+                purged(stream, landing, table, columns[row_id].id, columns[loaded_at].id),
+                f"Starting afresh would lose events that '{stream.landing.name}' no longer holds "
                 f"({aliases.row_id}, {aliases.loaded_at}):",
-                "An ordinary run takes in changes to the model's fields. To rebuild from what is left, "
-                f"add {discard_option(model)}.",
+                "An ordinary run takes in changes to the model's fields, but not to its key. To rebuild from "
+                f"what is left, add {discard_option(model)}.",
             )
 
 
-def fit_tables(stream: Stream, loader: Loader, journal: Relation) -> None:
+def fit_tables(stream: Stream, loader: Loader, journal: Relation, when: str) -> None:
     """Give the journal the model's new fields, and widen columns whose declared types have grown."""
     warehouse, this = stream.warehouse, stream.model.this
     statements: list[str] = []
     if kept := _columns(stream, journal):
-        held = {column.name for column in kept if column.name.lower().startswith(KEY_PREFIX)}
-        if held != {slot.name for slot in stream.key_slots}:
+        if _key_kinds(kept).keys() != {slot.name for slot in stream.key_slots}:
             raise GroundworkError(
                 f"'{this.name}' was built with other 'pk_fields'. Put them back, or run with --full-refresh."
             )
@@ -124,11 +145,11 @@ def fit_tables(stream: Stream, loader: Loader, journal: Relation) -> None:
         text = warehouse.type_name("TEXT")
         added = [slot for slot in stream.slots if slot.name not in kept]
         statements += [warehouse.add_column(journal, Column(slot.name, text, Kind.TEXT)) for slot in added]
-    for wanted in stream.decoded:
+    for wanted in stream.decoded if stream.model.incremental else ():
         if found := loader.stored.get(wanted.name):
             statements += _widened(stream, this, found, wanted)
     for statement in statements:
-        loader.run(statement, when=ADOPTING)
+        loader.run(statement, when=when)
 
 
 def _columns(stream: Stream, table: Relation) -> Columns:

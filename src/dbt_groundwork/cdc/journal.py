@@ -16,9 +16,10 @@ from dbt_groundwork.cdc.events import HEADER, parse_events
 from dbt_groundwork.cdc.spelling import check_spelling
 from dbt_groundwork.cdc.stream import Stream
 from dbt_groundwork.loading import ADOPTING, Feed, Loader, Mode
-from dbt_groundwork.sql import Column, Columns, Node, fill, literal, template
+from dbt_groundwork.sql import Column, Columns, Node, Relation, fill, literal, template
 
 ROLE = "journal_v1"
+_PURGED = "purged"
 
 _UNREAD = template("""
     :fresh AND NOT EXISTS (
@@ -30,6 +31,7 @@ _FORGET = template("""
     DELETE FROM :journal AS j
     WHERE EXISTS (SELECT 1 FROM :arrivals AS a WHERE a.row_id = j.row_id AND a.loaded_at = j.loaded_at)
 """)
+_COUNT = template("SELECT COUNT(*) FROM :rows AS counted")
 _APPEND = template("INSERT INTO :journal (:columns) SELECT :columns FROM :rows AS r")
 _TOUCHED = template("""
     WITH moved AS (
@@ -78,10 +80,15 @@ def open_journal(stream: Stream, signature: str, seeds: Seeds) -> Journal:
         rebuildable=True,
     )
     loader.prepare([*model.warehouse.before_wide_query(), *model.warehouse.prepare_decoding()])
-    if model.mode is Mode.REBUILD:
-        adoption.guard_history(stream, loader, columns, model.companion(ROLE))
     create = partial(model.warehouse.create_journal, texts=[model.warehouse.name("op"), *stream.slots])
-    journal = loader.keep(ROLE, parse_events(stream, columns, literal(True)), create)
+    parsed = parse_events(stream, columns, literal(True))
+    outlived = model.mode is Mode.FIRST and adoption.is_continuable(stream, model.companion(ROLE))
+    if outlived:
+        journal = _continue(stream, loader, columns, parsed, create)
+    else:
+        if model.mode in (Mode.FIRST, Mode.REBUILD):
+            adoption.guard_history(stream, loader, columns, model.companion(ROLE))
+        journal = loader.keep(ROLE, parsed, create)
     if model.mode in (Mode.FIRST, Mode.REBUILD):
         for index in model.warehouse.index_by_time(model.companion(ROLE), model.warehouse.name("loaded_at")):
             loader.run(index)
@@ -102,17 +109,36 @@ def open_journal(stream: Stream, signature: str, seeds: Seeds) -> Journal:
         )
         events = loader.work("events", touched)
     retired = loader.work("retired", retirements(stream, cuts, events), parallel=True)
-    return Journal(loader, events, retired, cuts, adopted=arrivals is not None)
+    return Journal(loader, events, retired, cuts, adopted=outlived or arrivals is not None)
 
 
 def _columns(stream: Stream) -> list[exp.Identifier]:
     return [*stream.key_slots, *map(stream.warehouse.name, (*HEADER, "op")), *stream.slots]
 
 
+def _continue(
+    stream: Stream,
+    loader: Loader,
+    landing: Columns,
+    parsed: Node,
+    create: Callable[[Relation, str], list[str]],
+) -> Node:
+    """The model's table is gone, but its journal may be the only copy of some events."""
+    table, name = stream.model.companion(ROLE), stream.warehouse.name
+    gone = adoption.purged(stream, landing, table, name("row_id"), name("loaded_at"))
+    loader.lookup(_PURGED, fill(_COUNT, rows=gone), default=0)
+    journal = loader.keep(ROLE, parsed, create, unless=_PURGED)
+    adoption.fit_tables(stream, loader, table, _PURGED)
+    arrivals = loader.work("arrivals", parsed, when=_PURGED)
+    loader.run(fill(_FORGET, journal=journal, arrivals=arrivals), when=_PURGED)
+    loader.run(fill(_APPEND, journal=journal, columns=_columns(stream), rows=arrivals), when=_PURGED)
+    return journal
+
+
 def _add_arrivals(stream: Stream, loader: Loader, feed: Feed, journal: Node, seeds: Seeds) -> Node:
     columns = stream.model.columns(stream.landing)
     row_id, loaded_at = columns[stream.aliases.row_id].id, columns[stream.aliases.loaded_at].id
-    adoption.fit_tables(stream, loader, stream.model.companion(ROLE))
+    adoption.fit_tables(stream, loader, stream.model.companion(ROLE), ADOPTING)
     unread = fill(
         _UNREAD,
         fresh=loader.fresh(feed, "l"),

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import click
 from dbt.adapters.factory import get_adapter, register_adapter
 from dbt.cli import requires
 from dbt.cli.main import cli, dbtRunner
@@ -72,6 +73,9 @@ def open_project(options: ProjectOptions) -> Iterator[Project]:
             project = Project(options, context.obj["runtime_config"])
             check_opted_in(project.root)
             yield project
+    except click.BadParameter as error:
+        # Click would show the usage of a dbt command that nobody typed.
+        raise GroundworkError(error.format_message()) from None
     except DbtBaseException as error:
         reason = str(getattr(error, "msg", None) or error).strip()
         path = getattr(getattr(error, "node", None), "original_file_path", "")

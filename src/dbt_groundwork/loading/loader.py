@@ -122,23 +122,30 @@ class Loader:
         return table.node
 
     def keep(
-        self, role: str, query: Node, create: Callable[[Relation, str], list[str]] | None = None
+        self,
+        role: str,
+        query: Node,
+        create: Callable[[Relation, str], list[str]] | None = None,
+        *,
+        unless: str = "",
     ) -> Node:
         """A table that later runs need, kept beside the model and vouched for by the ledger.
 
         A first build fills it from the query. A later run only takes its shape from the query, if the table
         is missing (the load is then `adopting`), and keeps it up to date with statements.
-        `create` stands in for `Warehouse.replace_table`.
+        `create` stands in for `Warehouse.replace_table`. A first build leaves the table as it finds it if the
+        value that `unless` names is not zero.
         """
         if not self._keeps:
             return self.work(role, query)
         table, sql = self._model.companion(role), self._warehouse.render(query)
         self._witnesses.append(Witness(table))
-        if self._model.mode is Mode.INCREMENT:
+        if self._model.mode is Mode.INCREMENT or unless:
             empty = f"SELECT * FROM (\n{sql}\n) AS gw_shape WHERE 1 = 0"
             self._setup += map(Run, self._warehouse.create_if_absent(table, empty))
-        else:
-            self._before += map(Run, (create or self._warehouse.replace_table)(table, sql))
+        if self._model.mode is not Mode.INCREMENT:
+            statements = (create or self._warehouse.replace_table)(table, sql)
+            self._before += [Run(one, unless=(unless,) if unless else ()) for one in statements]
         return table.node
 
     def lookup(self, name: str, query: Node, *, default: int, when: str = "") -> Node:

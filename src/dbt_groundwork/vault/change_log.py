@@ -1,8 +1,10 @@
 """A satellite fed straight from a CDC change log, with deletes recorded."""
 
+from collections.abc import Sequence
+
 from dbt_groundwork.errors import GroundworkError
 from dbt_groundwork.loading import Feed, Load, Model
-from dbt_groundwork.sql import Column, Kind, Node, all_of, fill, template
+from dbt_groundwork.sql import Column, Kind, Node, all_of, any_of, fill, template
 from dbt_groundwork.vault.lineage import SEQUENCE, note_of
 from dbt_groundwork.vault.lists import unique
 from dbt_groundwork.vault.satellites import Satellite, shape_of
@@ -23,10 +25,49 @@ _RETRACTED = template("""
     WHERE t.:ldts >= f.:ldts AND NOT EXISTS (SELECT 1 FROM :logged AS l WHERE :same)
 """)
 _NOT = template("NOT :condition")
+_SPELT_TWICE = template("""
+    SELECT :key FROM (SELECT DISTINCT :key, :spelling FROM :rows AS r) AS d GROUP BY :key HAVING COUNT(*) > 1
+""")
+_BOTH_LIVE = template("""
+    SELECT DISTINCT :spelling, :earlier FROM (
+        SELECT :spelling, LAG(:spelling) OVER changes AS :earlier, LAG(:op) OVER changes AS gw_op
+        FROM :rows AS r WINDOW changes AS (PARTITION BY :key ORDER BY :moment)
+    ) AS c
+    WHERE gw_op <> 'd' AND :differ
+""")
+_DIFFER = template(":left <> :right")
 
 
 class _Follower(Satellite):
     """Follows an scd4 model, where a late event can renumber, move or complete a key's other changes."""
+
+    def refuse_shared_keys(self, keys: Sequence[Column], op: Column) -> None:
+        """Texts such as 'ab' and 'AB ' hash alike, and a delete of one would read as the end of both."""
+        table, key = self._table, self._shape.keys[0]
+        pairs = [(it, it) for it in unique([*self._place, *keys, op])]
+        spelling = [it.id for it in keys]
+        rows = self._source.select(pairs, table.is_real(self._shape.ldts, "s"))
+        shared = self._loader.work("shared", fill(_SPELT_TWICE, key=key.id, spelling=spelling, rows=rows))
+        table.count("shared", shared)
+        earlier = [table.flag(f"earlier_{number}") for number in range(len(keys))]
+        both_live = fill(
+            _BOTH_LIVE,
+            spelling=spelling,
+            earlier=[it.id for it in earlier],
+            op=op.id,
+            key=key.id,
+            moment=[it.id for it in self._moment],
+            rows=self._source.select(pairs, fill(_OF_KEYS, key=key.id, keys=shared)),
+            differ=any_of(fill(_DIFFER, left=a.id, right=b.id) for a, b in zip(keys, earlier, strict=True)),
+        )
+        self._loader.check(
+            both_live,
+            f"'{self._source.name}' has keys that are live at once and have the same hash key:",
+            "A hash key ignores spaces at either end, and letter case unless the var "
+            "datavault4dbt.hashkey_input_case_sensitive is true. Set that for a new vault, or filter one of "
+            "each pair out of the change log.",
+            when="shared",
+        )
 
     def _later(self) -> Node:
         table, loader, lists, shape = self._table, self._loader, self._lists, self._shape
@@ -53,7 +94,8 @@ class _Follower(Satellite):
 def load_change_log(model: Model, spec: CdcSat) -> Load:
     warehouse, log = model.warehouse, model.ref(spec.source_model)
     columns = model.columns(log)
-    aliases = model.notes(spec.source_model).get("cdc", {}).get("aliases", {})
+    note = model.notes(spec.source_model).get("cdc", {})
+    aliases = note.get("aliases", {})
 
     def alias(name: str, default: str) -> str:
         return str(aliases.get(name) or model.var(f"{name}__alias") or default)
@@ -61,7 +103,7 @@ def load_change_log(model: Model, spec: CdcSat) -> Load:
     def column(given: str | None, name: str, default: str) -> Column:
         return columns[given or alias(name, default)]
 
-    op = column(spec.op, "op", "snowflake_op").id
+    op = column(spec.op, "op", "snowflake_op")
     changed_at = column(spec.changed_at, "valid_from", "snowflake_valid_from")
     commit_order = columns.get(alias("change_sequence", "change_sequence"))
     sequence = columns[spec.sequence] if spec.sequence else commit_order
@@ -77,12 +119,12 @@ def load_change_log(model: Model, spec: CdcSat) -> Load:
         ldts = warehouse.inline(warehouse.from_micros(micros, Kind.TIMESTAMPTZ))
     keys = [columns[name] for name in spec.business_keys]
     derived = {
-        it.name: {"value": warehouse.inline(fill(_UNLESS_DELETE, op=op, value=it.id)), "datatype": it.type}
+        it.name: {"value": warehouse.inline(fill(_UNLESS_DELETE, op=op.id, value=it.id)), "datatype": it.type}
         for it in (columns[name] for name in spec.src_payload)
         if it not in keys
     }
     derived[spec.is_deleted_alias] = {
-        "value": warehouse.inline(fill(_IS_DELETE, op=op)),
+        "value": warehouse.inline(fill(_IS_DELETE, op=op.id)),
         "datatype": "BOOLEAN",
     }
     payload = [*spec.src_payload, spec.is_deleted_alias]
@@ -110,6 +152,8 @@ def load_change_log(model: Model, spec: CdcSat) -> Load:
         return Satellite(model, source, shape, hashed=True).load()
     # An event of one key can complete the values of another, so the census covers them.
     watched = unique([*source.feed(shape.keys).identity, *shape.payload])
-    return _Follower(
-        model, source, shape, hashed=True, feed=Feed(source.relation, source.ldts, watched)
-    ).load()
+    follower = _Follower(model, source, shape, hashed=True, feed=Feed(source.relation, source.ldts, watched))
+    is_source_key = {it.name.lower() for it in keys} == {name.lower() for name in note.get("key", ())}
+    if is_source_key and any(it.kind is Kind.TEXT for it in keys):
+        follower.refuse_shared_keys(keys, op)
+    return follower.load()

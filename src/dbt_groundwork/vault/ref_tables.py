@@ -22,6 +22,10 @@ _ROWS = template(
     "SELECT :items FROM :hub AS h JOIN :moments AS m ON :before_appearance OR h.:ldts <= m.gw_moment"
 )
 _MOMENT = template("m.gw_moment")
+_OTHER_MOMENTS = template("""
+    SELECT DISTINCT o.:moment FROM :stored AS o
+    WHERE NOT EXISTS (SELECT 1 FROM :moments AS m WHERE m.gw_moment = o.:moment)
+""")
 _AT_MOMENTS = template("SELECT * FROM :stored AS t WHERE t.:moment IN (SELECT gw_moment FROM :moments AS m)")
 
 
@@ -68,7 +72,14 @@ def load_ref_table(model: Model, spec: RefTable) -> Load:
     table = Table(model, outputs, feeds, ([it.name for it in outputs], spec.historized, before_appearance))
     if model.incremental:
         everything = table.loader.changed(hub.feed) if before_appearance else literal(False)
-        moments = due(table.loader, with_stored(moments, table.stored, moment), feeds, everything)
+        held = table.stored
+        if spec.historized == "latest":
+            newest = table.loader.work("newest", moments)
+            held = fill(_AT_MOMENTS, stored=held, moment=moment.id, moments=newest)
+            outlived = fill(_OTHER_MOMENTS, stored=table.stored, moment=moment.id, moments=newest)
+            table.delete("outlived", table.loader.work("outlived", outlived), [moment])
+            moments = newest
+        moments = due(table.loader, with_stored(moments, held, moment), feeds, everything)
     rows = fill(
         _ROWS,
         items=lists.select(items),

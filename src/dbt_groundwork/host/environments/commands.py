@@ -169,7 +169,11 @@ def _other_files(project: Project, only_this_target: bool) -> Iterator[Path]:
     if not hasattr(config.credentials, "path"):
         return
     outputs, seen = written_targets(config), [Path(config.credentials.path)]
-    cloned = project.config.clones
+    cloned = {
+        name: production
+        for name, production in project.config.clones.items()
+        if name == project.target_name or "path" in outputs.get(name, ())
+    }
     seen += filter(None, (read_target(config, name).file for name in set(cloned.values())))
     for name in cloned.keys() & ({project.target_name} if only_this_target else outputs.keys()):
         fixed = re.split(r"\{\{.*?\}\}", str(outputs[name].get("path", "")))
