@@ -127,14 +127,18 @@ def test_the_readme_example_equals_the_source(project):
 
 
 def test_the_vault_examples_keep_each_version_after_a_purge(project):
-    project.source("raw", "customer", "id INT, name TEXT, city TEXT, loaded_at TIMESTAMP")
+    project.source("raw", "customer", "id INT, name TEXT, city TEXT, country TEXT, loaded_at TIMESTAMP")
     add_models(project, DOCS / "vault.md")
     for day, city in enumerate(["Oslo", "Oslo", "Rome"], 1):
         project.engine.execute("DELETE FROM raw.customer WHERE TRUE")
-        project.engine.insert("raw.customer", [(1, "Ada", city, f"2024-01-0{day}")])
+        project.engine.insert("raw.customer", [(1, "Ada", city, f"of {city}", f"2024-01-0{day}")])
         project.run()
     assert project.rows("hub_customer", "id", "rsrc = 'crm'") == [(1,)]
     assert project.rows("sat_customer", "city", "rsrc = 'crm'") == [("Oslo",), ("Rome",)]
+    assert project.rows("cities", "city, country", "rsrc = 'crm'") == [
+        ("Oslo", "of Oslo"),
+        ("Rome", "of Rome"),
+    ]
 
 
 def macro_example(macro):
@@ -150,7 +154,10 @@ def test_the_cdc_sat_example_has_each_name(project):
         "customer_changes", f"{{{{ debezium_stg.to_stg_layer_scd({arguments}, with_sequence=true) }}}}"
     )
     project.model("sat", macro_example("groundwork.cdc_sat"))
+    for name, text in zip(("stg_changes", "hub"), models(macro_example("datavault4dbt.hub")), strict=True):
+        project.model(name, text)
     project.run()
+    assert project.rows("hub", "hk_customer") == project.rows("sat", "DISTINCT hk_customer")
     changes = project.rows("customer_changes", "DISTINCT name", "snowflake_op <> 'd'")
     assert changes and project.rows("sat", "DISTINCT name", f"NOT is_deleted AND {REAL}") == changes
 

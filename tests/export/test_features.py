@@ -60,6 +60,9 @@ def test_the_captures_give_the_live_rows_after_each_batch(dbt_project, export):
             export.export()
         export.run()
         assert assert_same_rows(engine, "analytics", "twin")
+    engine.execute("DROP TABLE twin.scd2")
+    export.run("scd2")
+    assert assert_same_rows(engine, "analytics", "twin")
     engine.schema = "twin"
     for name in MODELS:
         assert_equals_source(dbt_project, name, name)
