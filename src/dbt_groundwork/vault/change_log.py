@@ -30,8 +30,8 @@ _SPELT_TWICE = template("""
 """)
 _BOTH_LIVE = template("""
     SELECT DISTINCT :spelling, :earlier FROM (
-        SELECT :spelling, LAG(:spelling) OVER changes AS :earlier, LAG(:op) OVER changes AS gw_op
-        FROM :rows AS r WINDOW changes AS (PARTITION BY :key ORDER BY :moment)
+        SELECT :spelling, LAG(:spelling) OVER logged AS :earlier, LAG(:op) OVER logged AS gw_op
+        FROM :rows AS r WINDOW logged AS (PARTITION BY :key ORDER BY :moment)
     ) AS c
     WHERE gw_op <> 'd' AND :differ
 """)
@@ -154,6 +154,6 @@ def load_change_log(model: Model, spec: CdcSat) -> Load:
     watched = unique([*source.feed(shape.keys).identity, *shape.payload])
     follower = _Follower(model, source, shape, hashed=True, feed=Feed(source.relation, source.ldts, watched))
     is_source_key = {it.name.lower() for it in keys} == {name.lower() for name in note.get("key", ())}
-    if is_source_key and any(it.kind is Kind.TEXT for it in keys):
+    if is_source_key and any(it.kind in (Kind.TEXT, Kind.JSON) for it in keys):
         follower.refuse_shared_keys(keys, op)
     return follower.load()
