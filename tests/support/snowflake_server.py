@@ -3,6 +3,7 @@
 Every workaround for the stand-in is here or in the two modules that it imports.
 """
 
+import gc
 import logging
 import os
 import re
@@ -194,6 +195,8 @@ def main():
     logging.disable(logging.WARNING)
     listener = socket.socket(fileno=int(sys.argv[1]))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    gc.freeze()
+    gc.set_threshold(50_000, 5, 5)  # each statement's tree is thousands of objects
     server.run([listener])
 
 

@@ -42,6 +42,14 @@ def raw(sql: str) -> Node:
     return verbatim(f"({sql}\n)" if any(mark in sql for mark in ("--", "//", "#")) else f"({sql})")
 
 
+def shared(node: Node) -> Node:
+    """`node`, to be put in another tree. A query is not copied, so it must not be changed afterwards.
+
+    Queries nest a dozen deep, and each level would copy all those inside it.
+    """
+    return node if isinstance(node, exp.Select | exp.SetOperation) else node.copy()
+
+
 def bracketed(node: Node) -> Node:
     """`node`, made safe to use as an operand."""
     if isinstance(node, exp.Select | exp.SetOperation):
@@ -69,7 +77,7 @@ def _reaches_out(query: Node) -> bool:
 
 def union_all(queries: Iterable[Node]) -> Node:
     parts: list[Node] = [
-        exp.Subquery(this=query.copy()) if _reaches_out(query) else query.copy() for query in queries
+        exp.Subquery(this=shared(query)) if _reaches_out(query) else shared(query) for query in queries
     ]
     return reduce(lambda left, right: exp.Union(this=left, expression=right, distinct=False), parts)
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from sqlglot import Dialect, TokenType, exp
 
-from dbt_groundwork.sql.nodes import Node, bracketed
+from dbt_groundwork.sql.nodes import Node, bracketed, shared
 
 Value = Node | Sequence[Node]
 
@@ -94,7 +94,7 @@ def _repeat(item: Node, values: Mapping[str, Value]) -> None:
 
 
 def _put(hole: Node, value: Node) -> None:
-    parent, node = hole.parent, value.copy()
+    parent, node = hole.parent, shared(value)
     if isinstance(parent, exp.Table) and hole.arg_key == "this":
         _put_table(parent, node)
     elif isinstance(node, exp.Identifier):

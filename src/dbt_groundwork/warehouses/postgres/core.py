@@ -46,7 +46,8 @@ class PostgresCore(Core):
         if not isinstance(query, exp.Select):
             return query  # a union computes its columns once
         # A volatile column stops the planner from merging the query. OFFSET 0 would also stop its workers.
-        return query.select(verbatim("clock_timestamp() AS gw_fence"))
+        columns = [*query.expressions, verbatim("clock_timestamp() AS gw_fence")]
+        return exp.Select(**query.args | {"expressions": columns})
 
     def first_rows(self, query: Node, count: int) -> Node:
         # Seeing the LIMIT, the planner would expect to stop early, and join by a loop over both tables.
