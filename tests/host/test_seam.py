@@ -108,3 +108,16 @@ def test_commands_connect_through_dbts_adapter(project):
             raise KeyError
         assert "model.shop.every" in opened.manifest.nodes
     assert project.engine.query("SELECT * FROM raw.reads") == [("kept", 1)]
+
+
+@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+def test_dbt_still_finds_relations_and_refuses_one_in_another_letter_case(project):
+    project.engine.execute('CREATE SCHEMA analytics; CREATE TABLE analytics."Shouted" AS SELECT 1 AS n')
+    counting = (
+        "SELECT {% if is_incremental() %} MAX(n) + 1 AS n FROM {{ this }} {% else %} 1 AS n {% endif %}"
+    )
+    for name in ("tally", "tally_too", "shouted"):
+        project.model(name, counting)
+    project.run("tally", "tally_too")
+    assert "approximate match" in project.dbt("run", "--select", "tally", "shouted", check=False).output
+    assert project.rows("tally") == [(1,), (2,)]

@@ -158,6 +158,24 @@ def _share_empty_result(original: Wrapper) -> Any:
     return original()
 
 
+@_wraps("dbt_common.clients.agate_helper:build_type_tester")
+def _share_type_tester(original: Wrapper, text_columns: Any, string_null_values: Any = ("null", "")) -> Any:
+    """Likewise for each query's result. A tester holds no state."""
+    return _made_once(original, frozenset(text_columns), string_null_values and tuple(string_null_values))
+
+
+@functools.lru_cache(maxsize=256)
+def _made_once(make: Wrapper, *arguments: Any) -> Any:
+    return make(*arguments)
+
+
+@_wraps("dbt.adapters.base.impl:BaseAdapter._make_match")
+def _match_fewer(original: Wrapper, adapter: Any, relations: Any, *names: Any) -> Any:
+    """dbt slowly compares each name with all of its schema, which our ledgers make twice as long."""
+    wanted = (names[-1] or "").lower().strip('"`')
+    return original(adapter, [one for one in relations if wanted in str(one.identifier).lower()], *names)
+
+
 def _environments(module: str) -> Any:
     return import_module(f"dbt_groundwork.host.environments.{module}")
 
