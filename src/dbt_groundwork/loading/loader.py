@@ -158,11 +158,15 @@ class Loader:
 
     def check(self, query: Node, problem: str, remedy: str, *, when: str = "", after: bool = False) -> None:
         """Stop the model if the query finds rows. They are shown between the two sentences."""
+        if self._model.mode is Mode.QUERY:
+            return
         sql = self._warehouse.render(self._warehouse.first_rows(query, SHOWN_ROWS + 1))
         (self._after if after else self._before).append(Check(sql, problem, remedy, when=self._when(when)))
 
     def run(self, statement: Node | str, *, when: str = "", after: bool = False) -> None:
         """A statement before, or after, the SELECT is stored. Running it twice must do no harm."""
+        if self._model.mode is Mode.QUERY:
+            return
         sql = statement if isinstance(statement, str) else self._warehouse.render(statement)
         (self._after if after else self._before).append(Run(sql, when=self._when(when)))
 
