@@ -169,12 +169,9 @@ def _other_files(project: Project, only_this_target: bool) -> Iterator[Path]:
     if not hasattr(config.credentials, "path"):
         return
     outputs, seen = written_targets(config), [Path(config.credentials.path)]
-    cloned = {
-        name: production
-        for name, production in project.config.clones.items()
-        if name == project.target_name or "path" in outputs.get(name, ())
-    }
-    seen += filter(None, (read_target(config, name).file for name in set(cloned.values())))
+    cloned = project.config.clones
+    in_files = {name for name in cloned.values() if "path" in outputs.get(name, ())}
+    seen += filter(None, (read_target(config, name).file for name in in_files))
     for name in cloned.keys() & ({project.target_name} if only_this_target else outputs.keys()):
         fixed = re.split(r"\{\{.*?\}\}", str(outputs[name].get("path", "")))
         pattern = "*".join(map(glob.escape, fixed)) if fixed[-1] else ""
