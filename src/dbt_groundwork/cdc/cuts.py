@@ -51,7 +51,6 @@ _REPEATED = template("""
                 AND op IN ('c', 'u', 'r')
         )
 """)
-_COUNT = template("SELECT COUNT(*) FROM :rows AS counted")
 _WHOLE = template("""
     WITH snapshots AS (
         SELECT * FROM :repeated AS r WHERE :any > 0
@@ -202,7 +201,7 @@ def find_cuts(stream: Stream, loader: Loader, journal: Node, arrivals: Node | No
     signs = loader.work("signs", signs, when=when)
     repeated = fill(_REPEATED, signs=signs, journal=journal, retire_missing=literal(stream.retire_missing))
     repeated = loader.work("repeated", repeated, when=when)
-    any_repeated = loader.lookup("repeated", fill(_COUNT, rows=repeated), default=1, when=when)
+    any_repeated = loader.count("repeated", repeated, when=when)
     whole = fill(_WHOLE, repeated=repeated, any=any_repeated, journal=journal)
     found = fill(_FOUND, signs=signs, whole=whole)
     if arrivals is None:

@@ -31,7 +31,6 @@ _FORGET = template("""
     DELETE FROM :journal AS j
     WHERE EXISTS (SELECT 1 FROM :arrivals AS a WHERE a.row_id = j.row_id AND a.loaded_at = j.loaded_at)
 """)
-_COUNT = template("SELECT COUNT(*) FROM :rows AS counted")
 _APPEND = template("INSERT INTO :journal (:columns) SELECT :columns FROM :rows AS r")
 _TOUCHED = template("""
     WITH moved AS (
@@ -126,7 +125,7 @@ def _continue(
     """The model's table is gone, but its journal may be the only copy of some events."""
     table, name = stream.model.companion(ROLE), stream.warehouse.name
     gone = adoption.purged(stream, landing, table, name("row_id"), name("loaded_at"))
-    loader.lookup(_PURGED, fill(_COUNT, rows=gone), default=0)
+    loader.count(_PURGED, gone)
     journal = loader.keep(ROLE, parsed, create, unless=_PURGED)
     adoption.fit_tables(stream, loader, table, _PURGED)
     arrivals = loader.work("arrivals", parsed, when=_PURGED)

@@ -17,6 +17,7 @@ from dbt_groundwork.sql import Column, Columns, Node, Relation, fill, literal, t
 from dbt_groundwork.warehouses.base.layouts import Layout
 
 _NO_ROWS = template("SELECT :columns FROM :table WHERE 1 = 0")
+_COUNT = template("SELECT COUNT(*) FROM :rows AS gw_rows")
 _ONE_ROW = template("SELECT :text AS reason")
 _ROW_CHANGES = ("DELETE", "UPDATE", "MERGE")
 _POSITIVE = template(":value > 0")
@@ -155,6 +156,10 @@ class Loader:
         self._before.append(Lookup(self._warehouse.render(query), (name,), when=self._when(when)))
         # It may be NULL, which BigQuery does not take bare as an operand.
         return self._warehouse.cast(value(name), self._warehouse.type_name("BIGINT"))
+
+    def count(self, name: str, rows: Node, *, when: str = "") -> Node:
+        """A lookup of how many rows there are. In `Mode.QUERY` it is taken that there are some."""
+        return self.lookup(name, fill(_COUNT, rows=rows), default=1, when=when)
 
     def check(self, query: Node, problem: str, remedy: str, *, when: str = "", after: bool = False) -> None:
         """Stop the model if the query finds rows. They are shown between the two sentences."""

@@ -48,7 +48,7 @@ class _Follower(Satellite):
         spelling = [it.id for it in keys]
         rows = self._source.select(pairs, table.is_real(self._shape.ldts, "s"))
         shared = self._loader.work("shared", fill(_SPELT_TWICE, key=key.id, spelling=spelling, rows=rows))
-        table.count("shared", shared)
+        table.loader.count("shared", shared)
         earlier = [table.flag(f"earlier_{number}") for number in range(len(keys))]
         both_live = fill(
             _BOTH_LIVE,

@@ -183,7 +183,7 @@ class Satellite:
         fingerprint = warehouse.fingerprint(values)
         rows = fill(_FINGERPRINTS, fingerprint=fingerprint, source=source, condition=condition)
         repeats = self._loader.work(role, fill(_REPEATS, rows=warehouse.ready_to_group(rows)))
-        self._table.count(role, repeats)
+        self._loader.count(role, repeats)
         return repeats, fill(_AMONG, repeats=repeats, fingerprint=fingerprint)
 
     # A later run weaves the new rows into the stored ones.
@@ -202,7 +202,10 @@ class Satellite:
         late = loader.work("late", fill(_LATE, keys=keys, ldts=ldts.id, changes=changes, overtaken=overtaken))
         common: dict[str, Value] = {"late": late, "ldts": ldts.id}
         follows = fill(
-            _FOLLOWS_LATE, late_keys=table.count("late_keys", late), same=self._same_key("l", "s"), **common
+            _FOLLOWS_LATE,
+            late_keys=table.loader.count("late_keys", late),
+            same=self._same_key("l", "s"),
+            **common,
         )
         again = loader.work("again", self._staged(follows))
         self._check_ties(again, when="late_keys")
@@ -259,7 +262,7 @@ class Satellite:
             "adopting": self._loader.adopting,
         }
         differ = lists.differ(self._state, "a", "t")
-        self._table.count("clashes", fill(CLASHES, stored=known, differ=differ, **common))
+        self._loader.count("clashes", fill(CLASHES, stored=known, differ=differ, **common))
         differ = all_of([differ, lists.differ(self._shape.payload, "a", "t", known_only=True)])
         clashes = fill(CLASHES, stored=self._table.stored, differ=differ, **common)
         refuse_clashes(self._table, self._source.name, clashes, self._place, when="clashes")

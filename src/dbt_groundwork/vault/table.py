@@ -12,7 +12,6 @@ from dbt_groundwork.vault.lists import Lists
 from dbt_groundwork.vault.settings import Settings
 
 _OUTPUT = template("SELECT :columns FROM :rows AS gw_rows")
-_COUNT = template("SELECT COUNT(*) FROM :rows AS gw_rows")
 _GONE = template("""
     SELECT :shown FROM :stored AS t
     WHERE :is_real AND NOT EXISTS (SELECT 1 FROM :held AS h WHERE :same)
@@ -70,10 +69,6 @@ class Table:
         """For rows that are to be sorted: a stage view might else hash again wherever a hash is named."""
         return rows if self.model.mode is Mode.QUERY else self.warehouse.fenced(rows)
 
-    def count(self, name: str, rows: Node) -> Node:
-        """How many rows there are, for later steps, which may run only `when` this name is not zero."""
-        return self.loader.lookup(name, fill(_COUNT, rows=rows), default=1)
-
     def visible(self, override: str, ldts: Column, arrivals: Node) -> Node:
         """The project's own condition on stored rows. It cannot hide a row that is being read again."""
         macro = self.model.override("datavault4dbt", override)
@@ -84,7 +79,7 @@ class Table:
 
     def delete(self, name: str, rows: Node, keys: Sequence[Column], *, nullable: bool = False) -> None:
         """Make way for rows that outdate stored ones. Only for rows that the next run could write again."""
-        self.count(name, rows)
+        self.loader.count(name, rows)
         same = self.lists.equal(keys, "r", "t", nullable=nullable)
         self.loader.run(fill(_DELETE, stored=self.stored, rows=rows, same=same), when=name)
 

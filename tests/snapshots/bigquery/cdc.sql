@@ -1232,7 +1232,7 @@ WHERE
 -- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM `groundwork`.`analytics`.`customers__gw_w_repeated` AS counted;
+FROM `groundwork`.`analytics`.`customers__gw_w_repeated` AS gw_rows;
 
 -- when recut
 CREATE OR REPLACE TABLE `groundwork`.`analytics`.`customers__gw_w_found_cuts` OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)) AS

@@ -1189,7 +1189,7 @@ WHERE
 -- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM "gw_repeated" AS counted;
+FROM "gw_repeated" AS gw_rows;
 
 -- when recut
 CREATE OR REPLACE TEMPORARY TABLE "gw_found_cuts" AS

@@ -1175,7 +1175,7 @@ SET LOCAL default_statistics_target = 10; ANALYZE "pg_temp"."gw_repeated"; SET L
 -- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM "pg_temp"."gw_repeated" AS counted;
+FROM "pg_temp"."gw_repeated" AS gw_rows;
 
 -- when recut
 CREATE TEMPORARY TABLE "pg_temp"."gw_found_cuts" ON COMMIT DROP AS

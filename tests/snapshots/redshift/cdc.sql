@@ -1288,7 +1288,7 @@ WHERE
 -- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM "customers__gw_w_repeated" AS counted;
+FROM "customers__gw_w_repeated" AS gw_rows;
 
 -- when recut
 DROP TABLE IF EXISTS "customers__gw_w_found_cuts";

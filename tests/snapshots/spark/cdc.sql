@@ -1230,7 +1230,7 @@ WHERE
 -- when recut; gives repeated
 SELECT
   COUNT(*)
-FROM `analytics`.`customers__gw_w_repeated` AS counted;
+FROM `analytics`.`customers__gw_w_repeated` AS gw_rows;
 
 -- when recut
 DROP TABLE IF EXISTS `analytics`.`customers__gw_w_found_cuts`;
